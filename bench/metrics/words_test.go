@@ -1,0 +1,13 @@
+package metrics
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWords(t *testing.T) {
+	assert.Equal(t,
+		[]string{"the", "bird", "'s", "2", "blue-grey", "small", "wings", "black/brown", "café"},
+		words("The bird's 2 blue-grey, 'small' wings - (black/brown).CAFÉ"))
+}
