@@ -25,9 +25,15 @@ func flatten(img image.Image, canvas image.Rectangle) *Photo {
 	}
 	p := newPhoto(canvas.Size())
 	line := image.NewRGBA(image.Rect(0, 0, p.Width, 1))
+	opaque, ok := img.(interface{ Opaque() bool })
+	hidesCanvas := ok && img.Bounds() == canvas && opaque.Opaque()
 	for y := range p.Height {
-		draw.Draw(line, line.Rect, image.White, image.Point{}, draw.Src)
-		draw.Draw(line, line.Rect, img, canvas.Min.Add(image.Pt(0, y)), draw.Over)
+		op := draw.Src
+		if !hidesCanvas {
+			draw.Draw(line, line.Rect, image.White, image.Point{}, draw.Src)
+			op = draw.Over
+		}
+		draw.Draw(line, line.Rect, img, canvas.Min.Add(image.Pt(0, y)), op)
 		row := p.row(y)
 		for x := range p.Width {
 			*(*[3]uint8)(row[3*x:]) = [3]uint8(line.Pix[4*x:])
