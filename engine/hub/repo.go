@@ -1,0 +1,83 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+)
+
+// repo is a model on the hub, seen through the cache.
+type repo struct {
+	client Client
+	name   name
+	cache  cache
+	// commit is empty until the cache or the server resolves the revision. All
+	// files then come from it, even if the branch moves meanwhile.
+	commit string
+}
+
+func newRepo(client Client, n name) (*repo, error) {
+	folder, err := cacheFolder()
+	if err != nil {
+		return nil, err
+	}
+	c := newCache(folder, n.repo)
+	return &repo{client: client, name: n, cache: c, commit: c.commit(n.revision)}, nil
+}
+
+func (r *repo) dir() string { return r.cache.snapshot(r.commit) }
+
+func (r *repo) has(file string) bool { return r.commit != "" && isFile(filepath.Join(r.dir(), file)) }
+
+func (r *repo) get(ctx context.Context, file string) error {
+	if r.commit != "" && isFile(r.cache.absence(r.commit, file)) {
+		return errNoSuchFile
+	}
+	if r.client.Offline || offlineByEnvironment() {
+		return notFound(fmt.Sprintf("it is in no local folder of that name nor in %s, and offline mode forbids a download", r.cache.root))
+	}
+	s, err := newServer()
+	if err != nil {
+		return err
+	}
+	defer s.close()
+
+	remote, err := s.describe(ctx, name{r.name.repo, cmp.Or(r.commit, r.name.revision)}, file)
+	if err != nil {
+		return err
+	}
+	if r.commit != "" && remote.commit != r.commit {
+		return fmt.Errorf("the server offers commit %s in place of %s", remote.commit, r.commit)
+	}
+	if remote.absent {
+		return cmp.Or(writeFile(r.cache.absence(remote.commit, file), ""), r.pin(remote.commit), errNoSuchFile)
+	}
+
+	err = r.cache.storeBlob(ctx, remote.etag, func(blob io.Writer) (err error) {
+		if r.client.Progress != nil {
+			progress := r.client.Progress(file, remote.size)
+			defer func() { err = errors.Join(err, progress.Close()) }()
+			blob = io.MultiWriter(blob, progress)
+		}
+		return s.download(ctx, remote, blob)
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.cache.link(remote.commit, file, remote.etag); err != nil {
+		return err
+	}
+	return r.pin(remote.commit)
+}
+
+// pin records the commit of a revision that had none.
+func (r *repo) pin(commit string) error {
+	if r.commit != "" {
+		return nil
+	}
+	r.commit = commit
+	return writeFile(r.cache.ref(r.name.revision), commit)
+}
