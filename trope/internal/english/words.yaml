@@ -1,0 +1,54 @@
+# Model-written word lists that correct the tagger and the inflector, and choose articles.
+
+# Determiners that promise a singular noun.
+singular: [a, an, one, this, each, every, another]
+
+# Words that the tagger, trained on newspapers, may take for nouns. They end a noun phrase.
+prepositions: [aboard, above, across, against, along, alongside, amid, amidst, among, amongst, around,
+  atop, behind, below, beneath, beside, between, indoors, inside, mid-air, midair, mid-flight, near,
+  nearby, next, onto, outdoors, outside, overhead, past, together, toward, towards, under, underneath,
+  underwater, upside]
+
+# Verbs that are spelt like nouns. Leave out those that often end a compound ("train tracks").
+verbs: [approach, balance, bite, blow, carry, catch, chase, chew, climb, cling, cook, cross, crouch,
+  cruise, cut, dance, dive, drink, drive, eat, feed, fight, float, fly, forage, gallop, gather, gaze,
+  glide, graze, hang, hit, hold, hop, hover, hunt, jump, kick, land, lay, lean, leap, lie, look, lounge,
+  move, nap, paddle, pass, peck, peek, peer, perch, play, pose, pull, push, race, reach, read, rest,
+  ride, roam, roll, run, sail, serve, sing, sit, skate, ski, sleep, smile, sniff, soar, speed, stand,
+  stare, stretch, stroll, surf, swim, swing, talk, throw, travel, trot, turn, wade, wait, walk, watch,
+  wave, wear, work, yawn]
+
+# Never nouns here, whether in a caption or as a detector's label.
+adjectives: [beige, big, black, blond, blonde, blue, bright, brown, clear, colorful, dark, empty, golden,
+  gray, green, grey, large, little, long, old, open, pink, purple, red, round, short, silver, small,
+  striped, tall, tan, tiny, white, wooden, yellow]
+
+# Colours that are also things ("an orange"): adjectives only before another word of their phrase.
+ambiguous: [cream, gold, olive, orange]
+
+# In "X of Y", these leave Y as the thing that is seen.
+quantities: [bouquet, bunch, cluster, couple, crowd, family, fleet, flock, group, handful, herd, line,
+  lot, number, pack, pair, piece, pile, row, set, slice, stack, swarm, team, trio, variety]
+views: [close-up, closeup, image, photo, photograph, picture, portrait, shot, snapshot, view]
+
+# Nouns that take no article and no plural.
+mass: [bark, bread, broccoli, cheese, clothing, concrete, dirt, foam, foliage, food, frosting, fur,
+  grass, gravel, ground, hair, hay, ice, icing, land, lettuce, meat, moss, mud, paint, pavement,
+  plumage, rice, sand, sauce, skin, smoke, snow, soil, trim, upholstery, vegetation, water, wood, wool]
+
+# Plurals that name one thing.
+pairs: [binoculars, eyeglasses, glasses, goggles, headphones, jeans, leggings, overalls, pants,
+  scissors, shorts, slacks, sunglasses, trousers]
+
+# Singular and plural, where the inflector is wrong or has another sense in mind.
+irregular: {antenna: antennae, bison: bison, cactus: cacti, canvas: canvases, cookie: cookies,
+  hibiscus: hibiscuses, hoodie: hoodies, ibis: ibises, iris: irises, lens: lenses, lotus: lotuses,
+  octopus: octopuses, person: people, rhinoceros: rhinoceroses, ski: skis, taxi: taxis,
+  titmouse: titmice, walrus: walruses}
+
+# Beginnings whose first letter misleads about "a" and "an".
+takes_a: [eu, ewe, once, one, uni, use, usu, ute, uti]
+takes_an: [heir, honest, honor, honour, hour, unid, unim, unin]
+
+# Variant spellings, and the one that comparisons use.
+spellings: {blonde: blond, grey: gray}
