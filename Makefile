@@ -8,7 +8,7 @@ PYTHON ?= $(PEERS_ENV)/bin/python
 LINT_ENV := build/venv-lint
 GOLANGCI_VERSION := 2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
-NATIVE_SOURCES = $(shell find cgo kernels -name '*.c' -o -name '*.cpp' -o -name '*.h')
+NATIVE_SOURCES = $(shell find cgo kernels -name '*.[ch]' -o -name '*.[ch]pp')
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 
 .PHONY: build packages demo test bench install clean lint lint-go lint-native lint-python cross-arm64
