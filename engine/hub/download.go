@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/sha1" //nolint:gosec // Git names small files by it.
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -51,7 +51,7 @@ func newChecksum(file remoteFile) hash.Hash {
 	if len(file.etag) == hex.EncodedLen(sha256.Size) {
 		return sha256.New()
 	}
-	sum := sha1.New() //nolint:gosec // See the import.
+	sum := sha1.New()
 	sum.Write(fmt.Appendf(nil, "blob %d\x00", file.size))
 	return sum
 }

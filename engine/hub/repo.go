@@ -3,7 +3,6 @@ package hub
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -37,7 +36,7 @@ func (r *repo) get(ctx context.Context, file string) error {
 		return errNoSuchFile
 	}
 	if r.client.Offline || offlineByEnvironment() {
-		return notFound(fmt.Sprintf("it is in no local folder of that name nor in %s, and offline mode forbids a download", r.cache.root))
+		return notFound(fmt.Sprintf("there is no such local folder, the cache (%s) lacks the file, and offline mode forbids a download", r.cache.root))
 	}
 	s, err := newServer()
 	if err != nil {
@@ -56,10 +55,10 @@ func (r *repo) get(ctx context.Context, file string) error {
 		return cmp.Or(writeFile(r.cache.absence(remote.commit, file), ""), r.pin(remote.commit), errNoSuchFile)
 	}
 
-	err = r.cache.storeBlob(ctx, remote.etag, func(blob io.Writer) (err error) {
+	err = r.cache.storeBlob(ctx, remote.etag, func(blob io.Writer) error {
 		if r.client.Progress != nil {
 			progress := r.client.Progress(file, remote.size)
-			defer func() { err = errors.Join(err, progress.Close()) }()
+			defer progress.Close()
 			blob = io.MultiWriter(blob, progress)
 		}
 		return s.download(ctx, remote, blob)

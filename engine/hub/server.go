@@ -42,6 +42,9 @@ func newServer() (*server, error) {
 	client := retryablehttp.NewClient()
 	client.Logger = nil
 	client.RetryMax, client.RetryWaitMin = maxRetries, firstRetryWait
+	client.Backoff = func(first, longest time.Duration, attempt int, response *http.Response) time.Duration {
+		return min(retryablehttp.DefaultBackoff(first, longest, attempt, response), longest) // Retry-After may ask for hours.
+	}
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	transport := client.HTTPClient.Transport.(*http.Transport)
 	transport.ResponseHeaderTimeout = stall
