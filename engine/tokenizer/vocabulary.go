@@ -19,10 +19,11 @@ const (
 
 // vocabulary holds the tokens, spelled in the byte alphabet, and the merges that build them.
 type vocabulary struct {
-	ids     map[string]int32
-	tokens  []string // By id.
-	special map[int32]bool
-	merges  map[pair]rule
+	ids        map[string]int32
+	tokens     []string // By id.
+	special    map[int32]bool
+	merges     map[pair]rule
+	lastMerged int32
 }
 
 // newVocabulary reads a JSON object of tokens and their ids.
@@ -60,12 +61,23 @@ func (v *vocabulary) addToken(token string, number gjson.Result) error {
 func (v *vocabulary) addMerge(rank int, left, right string) error {
 	leftID, hasLeft := v.ids[left]
 	rightID, hasRight := v.ids[right]
-	merged, hasMerged := v.ids[left+right]
+	merged, hasMerged := v.mergedID(left + right)
 	if !hasLeft || !hasRight || !hasMerged {
 		return fmt.Errorf("the merge of %q and %q needs a token that the vocabulary lacks", left, right)
 	}
 	v.merges[pair{leftID, rightID}] = rule{rank: int32(rank), merged: merged}
 	return nil
+}
+
+// mergedID is the id of the token that the next merge makes. Training numbers
+// tokens in the order of their merges, which spares the slowest look-up of a load.
+func (v *vocabulary) mergedID(token string) (id int32, ok bool) {
+	id, ok = v.lastMerged+1, true
+	if int(id) >= len(v.tokens) || v.tokens[id] != token {
+		id, ok = v.ids[token]
+	}
+	v.lastMerged = id
+	return id, ok
 }
 
 // byteIDs returns the token of each byte when suffix follows it, or none.
