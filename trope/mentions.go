@@ -33,6 +33,9 @@ func findMentions(sentence english.Sentence, lex *lexicon.Lexicon) []mention {
 
 	var mentions []mention
 	for i, list := range lists {
+		if sentence.At(list[0].first-1).Text == "with" {
+			continue // a list even with one item, and a second "with" would nest in the first
+		}
 		subjects := 0
 		if len(list) > 1 {
 			if list[0].first < subject || i > 0 && lists[i-1][0].first >= subject {

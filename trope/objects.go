@@ -73,7 +73,7 @@ func (c *Caption) keyObjects(seen []sighting) []keyObject {
 	}
 	var objects []keyObject
 	for _, object := range c.firstMentions(boxes) {
-		if object.instances = boxes[english.Singular(object.Name)]; len(object.instances) == 0 {
+		if object.instances = boxes[object.Name]; len(object.instances) == 0 {
 			continue
 		}
 		if !object.Plural {

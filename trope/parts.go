@@ -13,9 +13,6 @@ import (
 // MinOverlap is the paper's T: the share of a region's own area that must lie in its object's box.
 const MinOverlap = 0.5
 
-// bareTelling discounts a part without an attribute: every bird has "a beak".
-const bareTelling = 0.25
-
 // candidate is a region that may be stated as a part of some object.
 type candidate struct {
 	sighting
@@ -85,10 +82,7 @@ func (c *Caption) candidates(object keyObject, seen []sighting) []candidate {
 		if c.Says(known) {
 			continue
 		}
-		rank := overlap * region.Score * known.Telling
-		if region.Attribute == "" {
-			rank *= bareTelling
-		}
+		rank := overlap * region.Score * known.Telling * telling(region.Attribute)
 		redundant := slices.ContainsFunc(strings.Fields(region.Attribute),
 			func(word string) bool { return object.mention.described[word] })
 		parts = append(parts, candidate{region, rank, redundant})
@@ -108,12 +102,24 @@ func (c *Caption) candidates(object keyObject, seen []sighting) []candidate {
 	return parts
 }
 
+// telling is how much an attribute says: "a red beak" more than "a black beak", and "a beak" least.
+func telling(attribute string) float32 {
+	switch {
+	case attribute == "":
+		return 0.2
+	case english.IsPlain(attribute):
+		return 0.6
+	}
+	return 1
+}
+
 // canBelong reports whether a region in the object's box is the sort of thing to be its part.
 func canBelong(region sighting, object keyObject, seen []sighting) bool {
 	switch {
-	case region.PartOf != "" && region.PartOf != object.Name,
+	case region.Whole, region.PartOf != "" && region.PartOf != object.Name,
 		english.IsAdjective(region.Label),
-		region.singular == object.Name, region.kind.Related(object.Kind):
+		region.singular == object.Name, region.kind.Related(object.Kind),
+		region.kind.Is(lexicon.Person):
 		return false
 	case object.Kind.Is(lexicon.Person):
 		return region.kind.Is(lexicon.Attire)

@@ -19,8 +19,10 @@ type Region struct {
 	Attribute string // optional: "red", "light blue"
 	Box       box.Box
 	Score     float32 // from 0 to 1
-	// PartOf optionally names the only Object whose part this is. Otherwise geometry decides.
-	PartOf string
+
+	// Geometry decides what is a part of what, unless the detector knows better and sets one of these.
+	PartOf string // the name of the only Object whose part this can be
+	Whole  bool   // it is nothing's part
 }
 
 // Options says how much detail to add. The zero value adds none.

@@ -38,6 +38,8 @@ type Kind struct {
 type Part struct {
 	// Name is singular, or plural for what is described together ("wings").
 	Name string `yaml:"-"`
+	// Ask is what a detector is asked in place of Name, where that is too vague alone.
+	Ask string `yaml:"ask"`
 	// Or lists what may be there in its place: a jacket, where a shirt would be.
 	Or []string `yaml:"or"`
 	// Also lists other words with which a caption may have covered it already.
@@ -46,14 +48,17 @@ type Part struct {
 	Telling float32 `yaml:"telling"`
 	// Largest is the greatest share of its object's box that it can plausibly fill.
 	Largest float32 `yaml:"largest"`
-	// Optional marks what many objects of the kind lack, such as a collar. It needs stronger evidence.
-	Optional bool `yaml:"optional"`
-	// Colors, unless empty, lists the only colours that it is believed to have.
+	// Evidence is the least ratio of its detector score to its object's that shows it to be there.
+	Evidence float32 `yaml:"evidence"`
+	// Colors, unless empty, lists its own colour words, among which the detector alone chooses.
 	Colors []string `yaml:"colors"`
 }
 
 // Labels returns the part's name and its alternatives.
 func (p Part) Labels() []string { return append([]string{p.Name}, p.Or...) }
+
+// Prompts returns what a detector is asked for each of Labels.
+func (p Part) Prompts() []string { return append([]string{cmp.Or(p.Ask, p.Name)}, p.Or...) }
 
 //go:embed lexicon.yaml
 var defaultYAML []byte
@@ -116,9 +121,11 @@ func inheritParts(name string, entries map[string]entry) ([]Part, error) {
 		visited[name] = true
 		for label, part := range entries[name].Parts {
 			part.Name = label
-			part.Telling, part.Largest = cmp.Or(part.Telling, DefaultTelling), cmp.Or(part.Largest, defaultLargest)
-			if !isShare(part.Telling) || !isShare(part.Largest) {
-				return nil, fmt.Errorf("part %q: telling and largest must be above 0 and at most 1", label)
+			part.Telling = cmp.Or(part.Telling, DefaultTelling)
+			part.Largest = cmp.Or(part.Largest, defaultLargest)
+			part.Evidence = cmp.Or(part.Evidence, defaultEvidence)
+			if !isShare(part.Telling) || !isShare(part.Largest) || !isShare(part.Evidence) {
+				return nil, fmt.Errorf("part %q: telling, largest and evidence must be above 0 and at most 1", label)
 			}
 			if _, overridden := parts[label]; !overridden {
 				parts[label] = part
@@ -131,7 +138,10 @@ func inheritParts(name string, entries map[string]entry) ([]Part, error) {
 // DefaultTelling is how telling a part is taken to be where the lexicon does not say.
 const DefaultTelling = 0.5
 
-const defaultLargest = 0.5
+const (
+	defaultLargest  = 0.5
+	defaultEvidence = 0.3
+)
 
 func isShare(value float32) bool { return value > 0 && value <= 1 }
 

@@ -36,17 +36,21 @@ person:
     hair:
       telling: 0.7
       largest: 0.3
-      colors: [black, brown, gray]
+      colors: [black, blond, brown, gray, red]
       also: [haired, bald, blond, hat, cap, helmet]
-    hat: {telling: 0.8, largest: 0.2, optional: true, or: [helmet], also: [cap, beanie]}
-    shirt:
+    hat: {telling: 0.8, largest: 0.2, evidence: 0.6, or: [helmet], also: [cap, beanie]}
+    shirt: &shirt
       telling: 1
       largest: 0.75
-      or: [jacket, dress, wetsuit]
-      also: [t-shirt, blouse, sweater, hoodie, coat, suit, jersey, uniform, outfit, gown, shirtless, dressed]
-    pants: {telling: 0.6, or: [shorts, skirt], also: [jeans, trousers, dress, suit, wetsuit, uniform, dressed]}
+      or: [jacket, wetsuit]
+      also: [t-shirt, blouse, sweater, hoodie, coat, suit, jersey, uniform, outfit, dress, gown, shirtless, dressed]
+    pants: {telling: 0.6, evidence: 0.55, or: [shorts, skirt], also: [jeans, trousers, dress, suit, wetsuit, uniform, dressed]}
 man: {is: person, names: [businessman, cowboy, father, fisherman, gentleman, groom, guy, policeman]}
-woman: {is: person, names: [bride, businesswoman, lady, mother]}
+woman:
+  is: person
+  names: [bride, businesswoman, lady, mother]
+  parts:
+    shirt: {<<: *shirt, or: [jacket, wetsuit, dress]}
 child: {is: person, names: [baby, infant, kid, toddler]}
 boy: {is: child}
 girl: {is: child}
@@ -71,62 +75,63 @@ bird:
     thrasher, thrush, tit, titmouse, toucan, towhee, vireo, vulture, wagtail, warbler, waterfowl, waxwing,
     woodpecker, wren]
   parts:
-    beak: {telling: 0.8, largest: 0.2, also: [bill, billed, beaked]}
-    head: {telling: 0.8, largest: 0.4, also: [crown, headed, crowned, capped]}
-    wings: {telling: 0.9, largest: 0.6, also: [winged]}
-    belly: {telling: 1, also: [breast, chest, bellied, breasted]}
-    tail: {telling: 0.4, largest: 0.35, also: [tailed]}
-    legs: {telling: 0.3, largest: 0.25, also: [foot, legged, footed]}
+    # The detector scores these low beside the whole bird, yet places them well.
+    beak: {telling: 0.8, largest: 0.2, evidence: 0.06, also: [bill, billed, beaked]}
+    head: {telling: 0.9, largest: 0.4, evidence: 0.02, also: [crown, headed, crowned, capped]}
+    wings: {telling: 0.7, largest: 0.6, evidence: 0.04, also: [winged]}
+    belly: {telling: 1, evidence: 0.03, also: [breast, chest, bellied, breasted]}
+    tail: {telling: 0.3, largest: 0.35, evidence: 0.12, also: [tailed]}
+    legs: {telling: 0.3, largest: 0.25, evidence: 0.08, also: [foot, legged, footed]}
 
 mammal:
   is: animal
   parts:
     head: {telling: 0.7, also: [face, headed, faced]}
-    tail: {telling: 0.5, largest: 0.25, also: [tailed]}
+    tail: {telling: 0.4, largest: 0.25, evidence: 0.4, also: [tailed]}
 dog:
   is: mammal
   names: [beagle, bulldog, chihuahua, collie, corgi, dachshund, dalmatian, greyhound, hound, husky,
     labrador, pit bull, poodle, pug, puppy, retriever, rottweiler, spaniel, terrier, german shepherd]
   parts:
-    nose: {telling: 0.6, largest: 0.1}
+    nose: {telling: 0.6, largest: 0.1, colors: [black, brown, pink]}
     ears: {telling: 0.8, largest: 0.25}
-    collar: {telling: 1, largest: 0.15, optional: true}
+    collar: {telling: 1, largest: 0.15, evidence: 0.6}
 cat:
   is: mammal
   names: [kitten, kitty, tabby]
   parts:
     paws: {telling: 0.7, largest: 0.15}
-    collar: {telling: 1, largest: 0.15, optional: true}
+    collar: {telling: 1, largest: 0.15, evidence: 0.6}
 horse:
   is: mammal
   names: [donkey, foal, mare, mule, pony, stallion]
   parts:
     mane: {telling: 1, largest: 0.25}
-    saddle: {telling: 0.8, largest: 0.25, optional: true}
+    saddle: {telling: 0.8, largest: 0.25, evidence: 0.6}
 cow:
   is: mammal
   names: [bison, buffalo, bull, calf, cattle, ox, yak]
   parts:
-    horns: {telling: 0.8, largest: 0.15, optional: true}
+    horns: {telling: 0.8, largest: 0.15, evidence: 0.6}
 sheep: {is: mammal, names: [ewe, lamb, ram]}
 goat:
   is: mammal
   parts:
-    horns: {telling: 0.8, largest: 0.15, optional: true}
+    horns: {telling: 0.8, largest: 0.15, evidence: 0.6}
 bear:
   is: mammal
   names: [grizzly, panda, polar bear]
   parts:
-    nose: {telling: 0.6, largest: 0.1}
+    nose: {telling: 0.6, largest: 0.1, colors: [black, brown, pink]}
 deer:
   is: mammal
   names: [antelope, elk, gazelle, moose, reindeer]
   parts:
-    antlers: {telling: 1, largest: 0.35, optional: true, also: [horn]}
+    antlers: {telling: 1, largest: 0.35, evidence: 0.6, also: [horn]}
 elephant:
   is: mammal
   parts:
-    tusks: {telling: 1, largest: 0.1, optional: true}
+    tusks: {telling: 1, largest: 0.1, evidence: 0.5}
     ears: {telling: 0.7, largest: 0.35}
     trunk: {telling: 0.7, largest: 0.35}
 fox: {is: mammal, names: [coyote, wolf]}
@@ -183,7 +188,7 @@ butterfly:
 plant:
   names: [bush, fern, houseplant, shrub]
   parts:
-    leaves: {telling: 0.7, largest: 0.9, optional: true, also: [foliage, leafy]}
+    leaves: {telling: 0.7, largest: 0.9, evidence: 0.6, also: [foliage, leafy]}
 potted plant:
   is: plant
   parts:
@@ -195,7 +200,7 @@ flower:
     rose, sunflower, tulip, wildflower]
   parts:
     petals: {telling: 1, largest: 1}
-    flower center: {telling: 0.8, largest: 0.3, also: [center, centre, stamen]}
+    center: {ask: flower center, telling: 0.8, largest: 0.3, evidence: 0.15, also: [centre, stamen]}
 tree:
   is: plant
   names: [birch, maple, oak, palm, pine, willow]
@@ -226,32 +231,31 @@ train:
   names: [locomotive, train car, train engine, tram, trolley]
   parts:
     door: {telling: 0.8, largest: 0.2}
-    roof: {largest: 0.35}
 motorcycle:
   is: vehicle
   names: [dirt bike, moped, motor bike, motorbike, scooter]
   parts:
     seat: {telling: 0.8, largest: 0.2}
     fuel tank: {telling: 1, largest: 0.2, also: [tank]}
-    wheels: {telling: 0.4, largest: 0.35, also: [tire]}
+    wheels: {telling: 0.3, largest: 0.35, evidence: 0.12, also: [tire]}
 bicycle:
   is: vehicle
   names: [bike]
   parts:
     seat: {telling: 0.8, largest: 0.1, also: [saddle]}
-    basket: {telling: 1, largest: 0.2, optional: true}
+    basket: {telling: 1, largest: 0.2, evidence: 0.6}
 airplane:
   is: vehicle
   names: [aeroplane, aircraft, airliner, biplane, jet, jetliner, plane]
   parts:
     tail: {telling: 1, largest: 0.3}
     wings: {telling: 0.6}
-    engines: {telling: 0.6, largest: 0.15, optional: true}
+    engines: {telling: 0.6, largest: 0.15, evidence: 0.6}
 boat:
   is: vehicle
   names: [canoe, ferry, kayak, sailboat, ship, yacht]
   parts:
-    sail: {telling: 1, largest: 0.8, optional: true}
+    sail: {telling: 1, largest: 0.8, evidence: 0.6}
     hull: {telling: 0.8, largest: 0.7}
 
 # Buildings and the street.
@@ -281,24 +285,24 @@ chair:
   names: [armchair, stool]
   parts:
     seat: {telling: 0.8}
-    cushion: {telling: 1, optional: true}
+    cushion: {telling: 1, evidence: 0.6}
 couch:
   is: furniture
   names: [loveseat, sofa]
   parts:
-    pillow: {telling: 1, largest: 0.25, optional: true, also: [cushion]}
+    pillow: {telling: 1, largest: 0.25, evidence: 0.6, also: [cushion]}
 bed:
   is: furniture
   parts:
-    pillow: {telling: 0.9, largest: 0.2, optional: true}
-    blanket: {telling: 1, largest: 0.9, optional: true, also: [bedding, bedspread, comforter, duvet, quilt, sheet]}
-    headboard: {telling: 0.7, largest: 0.4, optional: true}
+    pillow: {telling: 0.9, largest: 0.2, evidence: 0.6}
+    blanket: {telling: 1, largest: 0.9, evidence: 0.6, also: [bedding, bedspread, comforter, duvet, quilt, sheet]}
+    headboard: {telling: 0.7, largest: 0.4, evidence: 0.6}
 bench: {is: furniture}
 cabinet: {is: furniture, names: [cupboard, dresser]}
 lamp:
   is: furniture
   parts:
-    lampshade: {telling: 1, largest: 0.7, optional: true, also: [shade]}
+    lampshade: {telling: 1, largest: 0.7, evidence: 0.6, also: [shade]}
 toilet:
   parts:
     lid: {telling: 0.8, also: [seat]}
@@ -340,7 +344,7 @@ umbrella:
 bag:
   names: [handbag, purse]
   parts:
-    strap: {telling: 0.8, largest: 0.4, optional: true, or: [handle]}
+    strap: {telling: 0.8, largest: 0.4, evidence: 0.6, or: [handle]}
 suitcase:
   names: [luggage]
   parts:
@@ -348,8 +352,8 @@ suitcase:
 teddy bear:
   names: [stuffed animal, stuffed bear, teddy]
   parts:
-    nose: {telling: 0.6, largest: 0.1}
-    bow: {telling: 1, largest: 0.2, optional: true, also: [ribbon]}
+    nose: {telling: 0.6, largest: 0.1, colors: [black, brown, pink]}
+    bow: {telling: 1, largest: 0.2, evidence: 0.6, also: [ribbon]}
 kite:
   parts:
     tail: {telling: 0.8}
@@ -382,14 +386,14 @@ scissors: {is: utensil}
 bottle:
   parts:
     cap: {telling: 0.8, largest: 0.2, also: [lid]}
-    label: {telling: 1, optional: true}
+    label: {telling: 1, evidence: 0.6}
 cup:
   names: [mug, teacup]
   parts:
     handle: {largest: 0.3}
 vase:
   parts:
-    flowers: {telling: 1, largest: 0.7, optional: true, also: [bouquet, rose, tulip]}
+    flowers: {telling: 1, largest: 0.7, evidence: 0.6, also: [bouquet, rose, tulip]}
 bowl: {}
 plate: {}
 wine glass: {}
@@ -400,12 +404,12 @@ cake:
   is: food
   names: [cupcake]
   parts:
-    frosting: {telling: 1, largest: 1, optional: true, also: [icing]}
+    frosting: {telling: 1, largest: 1, evidence: 0.6, also: [icing]}
 donut:
   is: food
   names: [doughnut]
   parts:
-    frosting: {telling: 1, largest: 1, optional: true, also: [icing, glaze, glazed]}
+    frosting: {telling: 1, largest: 1, evidence: 0.6, also: [icing, glaze, glazed]}
 pizza:
   is: food
   parts:

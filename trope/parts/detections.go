@@ -11,12 +11,11 @@ import (
 	"regioncap/trope/lexicon"
 )
 
-// The detector's scores do not compare across photos, so all thresholds but the first are ratios.
+// The detector's scores do not compare across photos, so most thresholds are ratios between them.
 const (
 	minObjectScore   = 0.02
+	faintObjectScore = 0.08 // parts compare with at least this, or a faint object would have them all
 	minInstanceRatio = 0.4  // of a further instance's score to the best one's
-	minPartRatio     = 0.04 // of a part's score to its object's
-	minOptionalRatio = 0.4  // the same, for a part that the object may well lack
 
 	minInside    = 0.8 // the share of a part's box that lies in its object's
 	sameObject   = 0.5 // the IoU above which two boxes show one object
@@ -37,8 +36,8 @@ type detection struct {
 	score float32
 }
 
-func (d detection) region(label string) trope.Region {
-	return trope.Region{Label: label, Box: d.box, Score: d.score}
+func (d detection) whole(label string) trope.Region {
+	return trope.Region{Label: label, Box: d.box, Score: d.score, Whole: true}
 }
 
 func detect(regions Regions, labels []string) (detections, error) {
@@ -105,9 +104,10 @@ func (d detections) locate(wanted target, all []target) []detection {
 	return instances[:1]
 }
 
-// part finds the best region for a part of an object. Its score is how surely it is visible.
-func (d detections) part(part lexicon.Part, kind *lexicon.Kind, object detection) (best detection, ok bool) {
-	labels := part.Labels()
+// part finds the best region for a part of an object. Its score is how surely it is
+// visible: a half at the least evidence that the lexicon accepts.
+func (d detections) part(part lexicon.Part, object detection) (best detection, ok bool) {
+	labels := part.Prompts()
 	for i, region := range d.boxes {
 		if region.Inside(object.box) < minInside || region.Area() > part.Largest*object.box.Area() {
 			continue
@@ -118,21 +118,13 @@ func (d detections) part(part lexicon.Part, kind *lexicon.Kind, object detection
 			}
 		}
 	}
-	needed := minPartRatio * object.score
-	if part.Optional {
-		needed = minOptionalRatio * object.score
-	}
-	if best.score < needed || d.isAnotherPart(best, kind) {
+	needed := part.Evidence * max(object.score, faintObjectScore)
+	if best.score < needed {
 		return detection{}, false
 	}
-	best.score /= best.score + minPartRatio*object.score
+	if best.label == part.Ask {
+		best.label = part.Name
+	}
+	best.score /= best.score + needed
 	return best, true
-}
-
-// isAnotherPart catches a hidden part, for which the detector offers one of its visible neighbours.
-func (d detections) isAnotherPart(found detection, kind *lexicon.Kind) bool {
-	own := d.logits[found.label][found.index]
-	return slices.ContainsFunc(kind.Parts, func(other lexicon.Part) bool {
-		return slices.ContainsFunc(other.Labels(), func(label string) bool { return d.logits[label][found.index] > own })
-	})
 }

@@ -25,13 +25,16 @@ type Regions interface {
 
 // Finder is safe for concurrent use.
 type Finder struct {
-	lexicon *lexicon.Lexicon
+	lexicon func() *lexicon.Lexicon // waits for it to load
 }
 
-// NewFinder returns a Finder with the built-in lexicon, and starts to load the tagger in the background.
+// NewFinder returns at once. The built-in lexicon and the tagger load in the background.
 func NewFinder() *Finder {
-	go trope.Load()
-	return &Finder{lexicon: lexicon.Default()}
+	go func() {
+		lexicon.Default()
+		trope.Load()
+	}()
+	return &Finder{lexicon: lexicon.Default}
 }
 
 // Query is what to look for in one photo.
@@ -54,7 +57,7 @@ func (f *Finder) Prepare(base string, options trope.Options) *Query {
 	if options.Parts <= 0 {
 		return query
 	}
-	query.caption = trope.Parse(base, f.lexicon)
+	query.caption = trope.Parse(base, f.lexicon())
 	for _, object := range query.caption.Objects() {
 		if wanted := slices.DeleteFunc(slices.Clone(object.Kind.Parts), query.caption.Says); len(wanted) > 0 {
 			query.targets = append(query.targets, target{object, wanted})
@@ -90,13 +93,13 @@ func (q *Query) Run(pixels *photo.Photo, regions Regions) (trope.Result, error) 
 // labels returns every text that the detector is asked for.
 func (q *Query) labels() []string {
 	labels := []string{lexicon.Person}
-	for _, color := range palette() {
-		labels = append(labels, color.label)
-	}
 	for _, target := range q.targets {
 		labels = append(labels, target.Kind.Name)
-		for _, part := range target.Kind.Parts {
-			labels = append(labels, part.Labels()...)
+		for _, part := range target.wanted {
+			labels = append(labels, part.Prompts()...)
+			for _, choice := range colorChoices(part) {
+				labels = append(labels, choice.prompts...)
+			}
 		}
 	}
 	slices.Sort(labels)
@@ -108,19 +111,19 @@ func (q *Query) labels() []string {
 func (q *Query) describe(pixels *photo.Photo, detected detections) []trope.Region {
 	var regions []trope.Region
 	for _, person := range detected.instances(lexicon.Person) {
-		regions = append(regions, person.region(lexicon.Person))
+		regions = append(regions, person.whole(lexicon.Person))
 	}
 	for _, target := range q.targets {
 		for _, instance := range detected.locate(target, q.targets) {
-			regions = append(regions, instance.region(target.Name))
+			regions = append(regions, instance.whole(target.Name))
 			figure := newFigure(pixels, instance.box)
 			for _, part := range target.wanted {
-				found, ok := detected.part(part, target.Kind, instance)
+				found, ok := detected.part(part, instance)
 				if !ok {
 					continue
 				}
-				color, certainty := nameColor(figure.colors(found.box), detected, found.index)
-				if certainty < minCertainty || len(part.Colors) > 0 && !slices.Contains(part.Colors, color) {
+				color, certainty := nameColor(part, found, detected, figure)
+				if certainty < minCertainty {
 					continue
 				}
 				regions = append(regions, trope.Region{

@@ -84,7 +84,7 @@ func (f *figure) foreground(color rgb) float64 {
 func (f *figure) colors(part box.Box) []float64 {
 	const (
 		spread    = 0.4
-		vividness = 10 // people name a part by its vivid colour, even where dull ones cover more of it
+		vividness = 10 // shade and glare wash colour out, so the most colourful pixels are the truest
 	)
 	shares, memberships := make([]float64, len(palette())), make([]float64, len(palette()))
 	for point := range grid(f.pixels, part, partGrid) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gertd/go-pluralize"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 var inflector = sync.OnceValue(func() *pluralize.Client {
@@ -16,10 +17,25 @@ var inflector = sync.OnceValue(func() *pluralize.Client {
 	return client
 })
 
+// singulars spares the inflector's dozens of regular expressions. New fails only for a size under 1.
+var singulars, _ = lru.New[string, string](4096)
+
+// longestWord, in bytes, keeps text that is not English out of singulars.
+const longestWord = 64
+
 // Singular inflects the last word of a lower-case noun. A singular comes back unchanged.
 func Singular(noun string) string {
 	modifiers, head := splitHead(noun)
-	return modifiers + inflector().Singular(head)
+	if len(head) > longestWord {
+		return noun
+	}
+	singular, ok := singulars.Get(head)
+	if !ok {
+		head = strings.Clone(head) // or the cache would keep its whole caption alive
+		singular = inflector().Singular(head)
+		singulars.Add(head, singular)
+	}
+	return modifiers + singular
 }
 
 // Plural inflects the last word of a lower-case noun. Plurals and mass nouns come back unchanged.
@@ -41,7 +57,7 @@ func Lemma(noun string) string {
 
 // Indefinite puts "a" or "an" before a lower-case phrase, unless it ends in a plural or a mass noun.
 func Indefinite(phrase string) string {
-	if _, head := splitHead(phrase); lists.Mass[head] || Singular(head) != head {
+	if _, head := splitHead(phrase); lists.Mass[head] || lists.Pairs[head] || Singular(head) != head {
 		return phrase
 	}
 	begins := func(prefix string) bool { return strings.HasPrefix(phrase, prefix) }

@@ -14,7 +14,7 @@ var wordsYAML []byte
 
 // wordLists is the schema of words.yaml, which explains each list.
 type wordLists struct {
-	Singular, Prepositions, Verbs, Adjectives, Ambiguous, Quantities, Views, Mass, Pairs set
+	Singular, Prepositions, Verbs, Adjectives, Plain, Ambiguous, Quantities, Views, Mass, Pairs set
 
 	Irregular, Spellings map[string]string
 
@@ -46,6 +46,9 @@ func (s *set) UnmarshalYAML(node *yaml.Node) error {
 
 // IsAdjective reports whether a lower-case word describes things and names none.
 func IsAdjective(word string) bool { return lists.Adjectives[word] }
+
+// IsPlain reports whether a folded attribute is one of the commonest, least telling colours.
+func IsPlain(attribute string) bool { return lists.Plain[attribute] }
 
 // Fold gives the form in which words are compared: lower case, single spaces and one spelling.
 func Fold(text string) string {

@@ -23,6 +23,9 @@ adjectives: [beige, big, black, blond, blonde, blue, bright, brown, clear, color
   gray, green, grey, large, little, long, old, open, pink, purple, red, round, short, silver, small,
   striped, tall, tan, tiny, white, wooden, yellow]
 
+# The colours of most things, and of anything in poor light. Any other attribute says more.
+plain: [black, brown, gray, white]
+
 # Colours that are also things ("an orange"): adjectives only before another word of their phrase.
 ambiguous: [cream, gold, olive, orange]
 
@@ -41,10 +44,11 @@ pairs: [binoculars, eyeglasses, glasses, goggles, headphones, jeans, leggings, o
   scissors, shorts, slacks, sunglasses, trousers]
 
 # Singular and plural, where the inflector is wrong or has another sense in mind.
-irregular: {antenna: antennae, bison: bison, cactus: cacti, canvas: canvases, cookie: cookies,
-  hibiscus: hibiscuses, hoodie: hoodies, ibis: ibises, iris: irises, lens: lenses, lotus: lotuses,
-  octopus: octopuses, person: people, rhinoceros: rhinoceroses, ski: skis, taxi: taxis,
-  titmouse: titmice, walrus: walruses}
+irregular: {antenna: antennae, beanie: beanies, bison: bison, cactus: cacti, canvas: canvases,
+  cattle: cattle, cookie: cookies, daisy: daisies, hibiscus: hibiscuses, hoodie: hoodies, ibis: ibises,
+  iris: irises, koi: koi, lens: lenses, lotus: lotuses, magpie: magpies, mustache: mustaches,
+  octopus: octopuses, person: people, rhinoceros: rhinoceroses, ski: skis, species: species,
+  taxi: taxis, titmouse: titmice, walrus: walruses}
 
 # Beginnings whose first letter misleads about "a" and "an".
 takes_a: [eu, ewe, once, one, uni, use, usu, ute, uti]

@@ -1,0 +1,61 @@
+package lexicon
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"regioncap/trope/internal/english"
+)
+
+func TestInheritance(t *testing.T) {
+	lexicon, err := Parse([]byte(`
+animal: {parts: {head: {}, tail: {telling: 0.2}}}
+bird: {is: animal, names: [robin], parts: {tail: {telling: 0.9, evidence: 0.1}}}
+fish: {is: animal}`))
+	require.NoError(t, err)
+
+	robin := lexicon.Kind("robin")
+	assert.Equal(t, []Part{
+		{Name: "head", Telling: 0.5, Largest: 0.5, Evidence: 0.3},
+		{Name: "tail", Telling: 0.9, Largest: 0.5, Evidence: 0.1},
+	}, robin.Parts)
+	assert.True(t, robin.Is("animal"))
+	assert.True(t, lexicon.Kind("animal").Related(robin))
+	assert.False(t, robin.Related(lexicon.Kind("fish")))
+	assert.False(t, lexicon.Kind("gizmo").Is("animal"))
+}
+
+func TestBadLexicons(t *testing.T) {
+	for text, message := range map[string]string{
+		`a: {is: b}`:                         `ancestor "b" is not a kind`,
+		`{a: {is: b}, b: {is: a}}`:           "its own ancestor",
+		`{a: {names: [c]}, b: {names: [c]}}`: `"c" names both "a" and "b"`,
+		`a: {parts: {p: {telling: 2}}}`:      `part "p"`,
+		`a: {prats: {}}`:                     "prats",
+	} {
+		_, err := Parse([]byte(text))
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+// A caption's nouns are looked up folded and in the singular, so no other form would ever match.
+func TestDefaultNamesCanBeLookedUp(t *testing.T) {
+	for name := range Default().kinds {
+		assert.Equal(t, name, english.Lemma(english.Fold(name)))
+		assert.Equal(t, english.Singular(name), english.Singular(english.Plural(name)), "the plural of %q", name)
+	}
+}
+
+func TestDefaultPeopleHaveOnlyAttire(t *testing.T) {
+	lexicon := Default()
+	require.NotEmpty(t, lexicon.Kind(Person).Parts)
+	for name, kind := range lexicon.kinds {
+		for _, part := range kind.Parts {
+			for _, label := range part.Labels() {
+				assert.True(t, !kind.Is(Person) || lexicon.Kind(label).Is(Attire), "a %s's %s", name, label)
+			}
+		}
+	}
+}
