@@ -15,8 +15,6 @@ import (
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
-
-	"regioncap/cgo/jpeg"
 )
 
 // header is what is known of a file before its pixels are decoded.
@@ -85,21 +83,6 @@ func hasSignature(data []byte, signature string) bool {
 		}
 	}
 	return true
-}
-
-func readJPEG(data []byte) (header, error) {
-	file, err := jpeg.Open(data)
-	if err != nil {
-		return header{}, err
-	}
-	decode := func(atLeast int) (*Photo, error) {
-		pix, size, err := file.Decode(atLeast)
-		if err != nil {
-			return nil, err
-		}
-		return &Photo{Pix: pix, Width: size.X, Height: size.Y, Original: file.Size}, nil
-	}
-	return header{file.Size, readOrientation(file.EXIF), decode}, nil
 }
 
 func readPNG(data []byte) (header, error) {
