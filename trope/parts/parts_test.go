@@ -137,10 +137,11 @@ func TestMonochromePhotosGetNoColors(t *testing.T) {
 		background, body, head rgb
 		want                   string
 	}{
-		"gray":                  {rgb{220, 220, 220}, gray, rgb{20, 20, 20}, "A bird."},
-		"sepia":                 {rgb{230, 210, 180}, rgb{150, 120, 90}, rgb{40, 28, 18}, "A bird."},
-		"a black bird in a sky": {rgb{120, 170, 230}, rgb{20, 20, 20}, rgb{20, 20, 20}, "A bird with a black head."},
-		"one spot of colour":    {rgb{220, 220, 220}, gray, red, "A bird with a red head."},
+		"gray":                   {rgb{220, 220, 220}, gray, rgb{20, 20, 20}, "A bird."},
+		"sepia":                  {rgb{230, 210, 180}, rgb{150, 120, 90}, rgb{40, 28, 18}, "A bird."},
+		"sepia, with JPEG noise": {rgb{150, 120, 90}, rgb{158, 120, 82}, rgb{40, 28, 18}, "A bird."},
+		"a black bird in a sky":  {rgb{120, 170, 230}, rgb{20, 20, 20}, rgb{20, 20, 20}, "A bird with a black head."},
+		"one spot of colour":     {rgb{220, 220, 220}, gray, red, "A bird with a red head."},
 	} {
 		s := newScene(test.background).add("bird", 0.3, body, test.body).add("head", 0.1, top, test.head)
 		assert.Equal(t, test.want, s.caption(t, "A bird."), name)

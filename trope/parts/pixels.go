@@ -104,8 +104,8 @@ func (f *figure) colors(part box.Box) []float64 {
 func isMonochrome(pixels *photo.Photo) bool {
 	const (
 		bands     = 32
-		tolerance = 5     // levels of tint that compression adds
-		maxStray  = 0.002 // the share of pixels that may differ by more
+		tolerance = 12    // levels of tint that JPEG smears across edges
+		maxStray  = 0.008 // the share of pixels that may differ by more
 	)
 	tintOf := func(c rgb) (band int, red, blue float64) {
 		return (int(c[0]) + int(c[1]) + int(c[2])) * bands / (3 * 256), float64(c[0]) - float64(c[1]), float64(c[2]) - float64(c[1])
