@@ -15,12 +15,14 @@ import (
 const (
 	// MaxPixels is the largest photo accepted: 268 megapixels, such as 16,384 x 16,384.
 	MaxPixels = 1 << 28
+	// MaxSide is the longest side accepted: twice what a JPEG can have.
+	MaxSide = 1 << 17
 	// MaxFileBytes is the largest file accepted: 1 GiB, which holds MaxPixels of uncompressed RGB.
 	MaxFileBytes = 1 << 30
 )
 
 var (
-	// ErrTooLarge reports a photo past MaxPixels or MaxFileBytes.
+	// ErrTooLarge reports a photo past MaxPixels, MaxSide or MaxFileBytes.
 	ErrTooLarge = errors.New("photo too large")
 	// ErrFormat reports data in none of the formats that this package reads.
 	ErrFormat = errors.New("not a JPEG, PNG, WebP, TIFF, BMP or GIF image")
@@ -51,6 +53,9 @@ func checkPixels(size image.Point) error {
 	}
 	if size.X > MaxPixels/size.Y { // The product could overflow.
 		return fmt.Errorf("%w: %d x %d pixels, and the limit is %d megapixels", ErrTooLarge, size.X, size.Y, MaxPixels/1_000_000)
+	}
+	if max(size.X, size.Y) > MaxSide {
+		return fmt.Errorf("%w: %d x %d pixels, and the limit is %d a side", ErrTooLarge, size.X, size.Y, MaxSide)
 	}
 	return nil
 }

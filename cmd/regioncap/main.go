@@ -1,0 +1,70 @@
+// Command regioncap captions photos in detail, and detects objects in them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitSomeFailed  = 1
+	exitCouldNotRun = 2
+)
+
+// errSomeFailed ends a job that has already reported its failed inputs.
+var errSomeFailed = errors.New("some inputs failed")
+
+type commandLine struct {
+	Caption captionCommand `cmd:"" help:"Caption photos, with the parts of their objects."`
+	Detect  detectCommand  `cmd:"" help:"Find objects in photos, by any labels."`
+	Pull    pullCommand    `cmd:"" help:"Download the models, so that later runs need no network."`
+}
+
+const description = `Captions photos in detail. Models download on first use.
+
+Results go to standard output, and progress and messages to standard error. The exit status is 0, 1 when some photos failed, or 2 when the command could not run.`
+
+// console is where a command writes.
+type console struct{ results, messages io.Writer }
+
+func (c console) say(format string, args ...any) {
+	fmt.Fprintln(c.messages, "regioncap:", printable(fmt.Sprintf(format, args...)))
+}
+
+func main() {
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restoreSignals) // a second Ctrl-C ends the process at once
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, c console) int {
+	helped := false
+	parser := kong.Must(&commandLine{}, kong.Name("regioncap"), kong.Description(description),
+		kong.Writers(c.results, c.messages), kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		c.say("%v (see --help)", err)
+		return exitCouldNotRun
+	}
+	switch err := command.Run(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errSomeFailed):
+		return exitSomeFailed
+	default:
+		c.say("%v", err)
+		return exitCouldNotRun
+	}
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/gofrs/flock"
+)
+
+// record is one result. As JSON it is its fields, and as text its lines, each after its subject.
+type record interface {
+	subject() string
+	lines() []string
+}
+
+type named struct {
+	FileName string `json:"file_name"`
+}
+
+func (n named) subject() string { return n.FileName }
+
+type failureRecord struct {
+	named
+	Error string `json:"error"`
+}
+
+// lines is empty, since text output holds only results.
+func (failureRecord) lines() []string { return nil }
+
+type output struct {
+	to   io.Writer
+	json bool
+}
+
+// write sends a record in one piece, so that an interrupted job leaves whole lines.
+func (o output) write(r record) error {
+	if o.json {
+		encoder := json.NewEncoder(o.to)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(r)
+	}
+	var text strings.Builder
+	for _, line := range r.lines() {
+		fmt.Fprintf(&text, "%s  %s\n", printable(r.subject()), printable(strings.Join(strings.Fields(line), " ")))
+	}
+	_, err := io.WriteString(o.to, text.String())
+	return err
+}
+
+// printable spells out control characters, so that a file's name or a caption cannot command a terminal or forge a line.
+func printable(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+type outputFlags struct {
+	JSON      bool   `group:"Output" help:"Write JSON Lines to standard output, with scores and boxes."`
+	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write to a file: .jsonl for the --json records, or .txt."`
+	Overwrite bool   `group:"Output" help:"Replace the --output file if it exists."`
+}
+
+func (f outputFlags) extension() string { return strings.ToLower(filepath.Ext(f.Output)) }
+
+func (f outputFlags) checkOutput() error {
+	if f.Output == "" {
+		return nil
+	}
+	if f.extension() != ".jsonl" && f.extension() != ".txt" {
+		return fmt.Errorf("--output %s: the name must end in .jsonl or .txt", f.Output)
+	}
+	if info, err := os.Stat(f.Output); err == nil && info.Size() > 0 && !f.Overwrite {
+		return fmt.Errorf("%s exists: choose another name, or pass --overwrite to replace it", f.Output)
+	}
+	_, err := os.Stat(filepath.Dir(f.Output))
+	return err
+}
+
+func (f outputFlags) openOutputs(c console) (outputs []output, closeFile func() error, err error) {
+	if f.Output == "" || f.JSON {
+		outputs = append(outputs, output{c.results, f.JSON})
+	}
+	if f.Output == "" {
+		return outputs, func() error { return nil }, nil
+	}
+	// Another run may have taken the file while the models loaded.
+	lock := flock.New(f.Output, flock.SetPermissions(0o666))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, nil, cmp.Or(err, fmt.Errorf("another run is writing to %s", f.Output))
+	}
+	if err := f.checkOutput(); err != nil {
+		return nil, nil, errors.Join(err, lock.Unlock())
+	}
+	file, err := os.Create(f.Output)
+	if err != nil {
+		return nil, nil, errors.Join(err, lock.Unlock())
+	}
+	closeFile = func() error { return errors.Join(file.Close(), lock.Unlock()) }
+	return append(outputs, output{file, f.extension() == ".jsonl"}), closeFile, nil
+}

@@ -1,0 +1,169 @@
+// Package regioncap captions photos in detail, and detects objects in them.
+//
+// Open an Engine once and call it from any number of goroutines. It merges concurrent calls into batches, and a photo's
+// result does not depend on what else is in its batch.
+package regioncap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"regioncap/engine"
+	"regioncap/engine/hub"
+	"regioncap/engine/models/owlvit"
+	"regioncap/engine/models/smolvlm"
+	"regioncap/trope/parts"
+)
+
+// ErrClosed is the result of a call after Close, or of one that Close interrupted.
+var ErrClosed = engine.ErrClosed
+
+// Precision is the arithmetic of the models' large matrix products.
+type Precision = engine.Precision
+
+// The precisions. Auto is the device's quickest.
+const (
+	Auto     = engine.Auto
+	Float32  = engine.Float32
+	BFloat16 = engine.BFloat16
+	Int8     = engine.Int8
+)
+
+// None, as Options.Captioner or Options.Detector, leaves that model out.
+const None = "none"
+
+// BatchSize is the most photos whose captions are written together. Twice as many concurrent calls keep an Engine busy.
+const BatchSize = 24
+
+// Options configures an Engine. The zero value gives the default models on the best device.
+type Options struct {
+	// Captioner and Detector are each a Hugging Face name with an optional "@revision", a local folder, or None.
+	Captioner, Detector string
+	// DetectorSize is the side of the detector's input. By default Detect uses the size that the model was trained at,
+	// and Caption three quarters of it, which finds parts as well in little over half the time.
+	DetectorSize int
+
+	Device    string // "auto" or "cpu"
+	Precision Precision
+	Threads   int // by default, one for each core
+
+	// Offline forbids downloads.
+	Offline bool
+	// OnDownload, if set, is called as a file starts to download. Its result gets the bytes, and is then closed.
+	OnDownload func(file string, size int64) io.WriteCloser
+}
+
+// Engine holds the models. It is safe for concurrent use.
+type Engine struct {
+	device *engine.Device
+	intake *intake
+
+	captioner *smolvlm.Model
+	writer    *writer
+
+	detector             *owlvit.Model
+	forObjects, forParts *owlvit.Detector
+	finder               *parts.Finder
+}
+
+// Pull downloads the models that are not cached yet, and returns their folders. That of a model left out is "".
+func Pull(ctx context.Context, options Options) (captioner, detector string, err error) {
+	client := hub.Client{Offline: options.Offline, Progress: options.OnDownload}
+	fetch := func(model string, files []string) (string, error) {
+		if model == None {
+			return "", nil
+		}
+		return client.Fetch(ctx, model, files...)
+	}
+	if captioner, err = fetch(cmp.Or(options.Captioner, hub.DefaultCaptioner), smolvlm.Files); err != nil {
+		return "", "", fmt.Errorf("the captioner: %w", err)
+	}
+	if detector, err = fetch(cmp.Or(options.Detector, hub.DefaultDetector), owlvit.Files); err != nil {
+		return "", "", fmt.Errorf("the detector: %w", err)
+	}
+	return captioner, detector, nil
+}
+
+// Open loads the models, after downloading those that are not cached yet.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	device, err := openDevice(options)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{device: device, intake: newIntake()}
+	if err := e.load(ctx, options); err != nil {
+		return nil, errors.Join(err, device.Close())
+	}
+	if e.captioner != nil {
+		e.writer = startWriter(e.captioner)
+	}
+	return e, nil
+}
+
+func openDevice(options Options) (*engine.Device, error) {
+	switch name := strings.ToLower(options.Device); {
+	case name == "" || name == "auto" || name == "cpu":
+		return engine.OpenCPU(options.Threads, options.Precision)
+	case strings.HasPrefix(name, "cuda"):
+		return nil, fmt.Errorf("%w: this build has no CUDA back end; use the device auto or cpu", errors.ErrUnsupported)
+	default:
+		return nil, fmt.Errorf("unknown device %q: use auto or cpu", options.Device)
+	}
+}
+
+func (e *Engine) load(ctx context.Context, options Options) error {
+	captioner, detector, err := Pull(ctx, options)
+	if err != nil {
+		return err
+	}
+	if captioner != "" && detector != "" {
+		e.finder = parts.NewFinder()
+	}
+	var loading errgroup.Group
+	if captioner != "" {
+		loading.Go(func() (err error) {
+			e.captioner, err = smolvlm.Load(e.device, captioner)
+			return err
+		})
+	}
+	if detector != "" {
+		loading.Go(func() error { return e.loadDetector(detector, options.DetectorSize) })
+	}
+	return loading.Wait()
+}
+
+func (e *Engine) loadDetector(dir string, size int) (err error) {
+	if e.detector, err = owlvit.Load(e.device, dir); err != nil {
+		return err
+	}
+	if e.forObjects, err = e.detector.At(cmp.Or(size, e.detector.Size())); err != nil {
+		return err
+	}
+	e.forParts, err = e.detector.At(cmp.Or(size, e.detector.Size()*3/4))
+	return err
+}
+
+// Close frees the models. Calls that are still running return ErrClosed.
+func (e *Engine) Close() error {
+	err := e.device.Close()
+	if e.writer != nil {
+		e.writer.stop()
+	}
+	return err
+}
+
+// Device describes the hardware and the precision in use, as in "cpu (avx2), int8".
+func (e *Engine) Device() string { return fmt.Sprintf("%s, %s", e.device.Name(), e.device.Precision()) }
+
+// Profile runs work, and returns the time that each stage's ops took meanwhile.
+func (e *Engine) Profile(work func()) []engine.ProfileEntry {
+	e.device.StartProfile()
+	work()
+	return e.device.StopProfile()
+}
