@@ -2,9 +2,7 @@ package engine
 
 import (
 	"fmt"
-	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,9 +104,6 @@ func (l *loader) add(w *Weight, at place) error {
 	bytes := 0
 	switch w.kind {
 	case matrix:
-		if pattern := os.Getenv("DELICATE"); pattern != "" {
-			at.delicate = regexp.MustCompile(pattern).MatchString(at.names[0])
-		}
 		w.elements = l.device.productType(at.delicate)
 		if bytes, err = l.device.backend.PackedBytes(w.elements, w.Rows(), w.Cols()); err != nil {
 			return err

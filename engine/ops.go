@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"os"
-
-	"regioncap/cgo"
-)
+import "regioncap/cgo"
 
 // The methods here record the ops that networks are made of. kernels/ops.h defines each exactly.
 
@@ -129,7 +125,7 @@ func (p *Plan) Attention(q, k, v Tensor, headSize int, mask Mask) Tensor {
 		"attention: the mask has sequences %v and key rows %v", mask.Sequences, mask.KeyRows)
 	out := p.rowsLike(q, p.device.activationType(), q.Cols)
 	// Decoders put most of their weight on one token, which leaves int8 too few levels for the others.
-	precision := p.device.productType(mask.Causal || os.Getenv("ATT") != "")
+	precision := p.device.productType(mask.Causal)
 	var c cost
 	if !mask.Causal && !mask.KeyRows.present() && mask.Sequences.Rows == 1 {
 		c = cost{precision: precision.String(), rows: q, operations: 4 * int(k.Rows) * int(q.Cols)}

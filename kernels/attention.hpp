@@ -31,8 +31,9 @@ void attend_in_tiles(Device& device, const AttentionInputs& in, const std::vecto
   device.for_tasks(2 * key_heads.size(), [&](int64_t task, Worker& worker) {
     task % 2 == 0 ? key_heads[task / 2].pack_keys(worker) : key_heads[task / 2].pack_values(worker);
   });
-  device.for_tasks(tasks.size(),
-                   [&](int64_t i, Worker&) { key_heads[tasks[i].key_head].attend(tasks[i].head, tasks[i].first_query); });
+  device.for_tasks(tasks.size(), [&](int64_t i, Worker&) {
+    key_heads[tasks[i].key_head].attend(tasks[i].head, tasks[i].first_query);
+  });
 }
 
 inline void attention(Device& device, const rc_attention& op) {
@@ -49,7 +50,8 @@ inline void attention(Device& device, const rc_attention& op) {
 
   device.for_tasks(direct.size() * in.key_heads, [&](int64_t task, Worker& worker) {
     const Sequence& sequence = direct[task / in.key_heads];
-    for (int query = 0; query < sequence.queries; ++query) attend_directly(in, sequence, query, task % in.key_heads, worker);
+    for (int query = 0; query < sequence.queries; ++query)
+      attend_directly(in, sequence, query, task % in.key_heads, worker);
   });
   if (tiled.empty()) return;
 #if RC_LANES == 16

@@ -10,7 +10,8 @@ namespace regioncap::RC_ISA {
 // Turns scores into unnormalised weights, and returns their sum.
 inline float exponentiate(float* scores, int64_t size) {
   Floats peaks = splat(-kInfinity), sums{};
-  for_vectors(size, [&](int64_t i, int count) { peaks = max(peaks, keep_first(read<Floats>(scores + i), count, -kInfinity)); });
+  for_vectors(
+      size, [&](int64_t i, int count) { peaks = max(peaks, keep_first(read<Floats>(scores + i), count, -kInfinity)); });
   const float peak = max_of_lanes(peaks);
   for_vectors(size, [&](int64_t i, int count) {
     const Floats weights = keep_first(exp2(read<Floats>(scores + i) - peak), count, 0);
@@ -20,7 +21,8 @@ inline float exponentiate(float* scores, int64_t size) {
   return sum_of_lanes(sums);
 }
 
-inline void attend_directly(const AttentionInputs& in, const Sequence& sequence, int query, int key_head, Worker& worker) {
+inline void attend_directly(const AttentionInputs& in, const Sequence& sequence, int query, int key_head,
+                            Worker& worker) {
   const int keys = in.visible(sequence, query), size = in.head_size;
   const int64_t padded_size = round_up(size, kLanes), padded_keys = round_up(keys, kLanes);
   // Copies of this head's keys and values, which all the group's heads then read from the nearest cache.
@@ -39,7 +41,8 @@ inline void attend_directly(const AttentionInputs& in, const Sequence& sequence,
     convert(in.query(sequence, query, head), query_copy, size, padded_size);
     for (int i = 0; i < keys; ++i) {
       Floats sums{};
-      for (int j = 0; j < size; j += kLanes) sums += read<Floats>(query_copy + j) * read<Floats>(key_copy + i * padded_size + j);
+      for (int j = 0; j < size; j += kLanes)
+        sums += read<Floats>(query_copy + j) * read<Floats>(key_copy + i * padded_size + j);
       weights[i] = sum_of_lanes(sums) * in.scale;
     }
     const float inverse = keys > 0 ? 1 / exponentiate(weights, keys) : 0;

@@ -145,9 +145,8 @@ class TiledAttention {
   float* centered_copy(decltype(&AttentionInputs::key) source, Worker& worker, float* means_out) const {
     float* copy = worker.scratch.get<float>(padded_keys_ * width_);
     for (int64_t i = 0; i < sequence_.keys; ++i) {
-      for_vectors(in_.head_size, [from = (in_.*source)(sequence_, i, key_head_), to = copy + i * width_](int64_t j, int count) {
-        write(to + j, load(from, j, count));
-      });
+      for_vectors(in_.head_size, [from = (in_.*source)(sequence_, i, key_head_), to = copy + i * width_](
+                                     int64_t j, int count) { write(to + j, load(from, j, count)); });
     }
     std::fill(copy + sequence_.keys * width_, copy + padded_keys_ * width_, 0.f);
     for (int64_t col = 0; col < width_; col += kLanes) {
@@ -176,7 +175,8 @@ class TiledAttention {
     for (int v = 0; v < kWide; ++v) {
       for (int lane = 0; lane < kLanes; ++lane) {
         const int query = first_query + std::min(v * kLanes + lane, queries - 1);  // spare lanes repeat the last
-        tile.scales[v][lane] = in_.scale * pack_row(in_.query(sequence_, query, head), kZeroPoint, mixed, rows[lane]).scale;
+        tile.scales[v][lane] =
+            in_.scale * pack_row(in_.query(sequence_, query, head), kZeroPoint, mixed, rows[lane]).scale;
         tile.visible[v][lane] = in_.visible(sequence_, query);
       }
       for (int word = 0; word < key_words_; word += kLanes) {
@@ -290,10 +290,10 @@ class TiledAttention {
   const Sequence sequence_;
   const int key_head_;
   const int64_t key_words_, width_, padded_keys_;
-  float* const value_means_;    // [width_]
-  float* const value_scales_;   // [width_]
-  uint32_t* const values_;      // [padded_keys_ / kPerWord, width_]
-  uint32_t* const keys_;        // [padded_keys_, key_words_]
+  float* const value_means_;     // [width_]
+  float* const value_scales_;    // [width_]
+  uint32_t* const values_;       // [padded_keys_ / kPerWord, width_]
+  uint32_t* const keys_;         // [padded_keys_, key_words_]
   Quantized* const key_scales_;  // [padded_keys_]
 };
 

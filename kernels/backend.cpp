@@ -41,8 +41,8 @@ rc_error open(int32_t threads, rc_device** device, rc_traits* traits) {
   return enter(nullptr, [&] {
     const Processor processor = detect_processor();
     *device = new rc_device(processor, threads);
-    *traits = {processor.name, 1u << RC_FLOAT32 | unsigned{processor.bf16_dot} << RC_BFLOAT16 |
-                                   unsigned{processor.int8} << RC_INT8};
+    *traits = {processor.name,
+               1u << RC_FLOAT32 | unsigned{processor.bf16_dot} << RC_BFLOAT16 | unsigned{processor.int8} << RC_INT8};
   });
 }
 

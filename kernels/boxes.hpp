@@ -36,9 +36,8 @@ inline void iou(Device& device, const rc_iou& op) {
   BoxLanes* others = device.shared.get<BoxLanes>(divide_up(b.rows, kLanes));
   for (int64_t i = 0; i < b.rows; ++i) others[i / kLanes].set(i % kLanes, b.row<float>(i));
   device.for_rows(a.rows, b.rows, [&](int64_t row, Worker&) {
-    for_vectors(b.rows, [others, box = BoxLanes::all(a.row<float>(row)), to = out.row<float>(row)](int64_t i, int count) {
-      write(to + i, box.overlap(others[i / kLanes]), count);
-    });
+    for_vectors(b.rows, [others, box = BoxLanes::all(a.row<float>(row)), to = out.row<float>(row)](
+                            int64_t i, int count) { write(to + i, box.overlap(others[i / kLanes]), count); });
   });
 }
 

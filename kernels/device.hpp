@@ -88,9 +88,9 @@ extern const Kernels kKernels;
 struct Processor {
   const Kernels* kernels;
   const char* name;
-  bool int8;       // oneDNN has int8 kernels for it
-  bool int8_dot;   // AVX-512 VNNI
-  bool bf16_dot;   // AVX-512 BF16
+  bool int8;      // oneDNN has int8 kernels for it
+  bool int8_dot;  // AVX-512 VNNI
+  bool bf16_dot;  // AVX-512 BF16
 };
 
 struct Device {

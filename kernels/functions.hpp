@@ -14,7 +14,10 @@ RC_INLINE Floats exp2(Floats x) {
   x = max(splat(-100), x);
   const Floats whole = round(x), f = x - whole;
   if (kCoarse) return scale_by_power(0.999928072f + f * (0.693260987f + f * (0.242611143f + f * 0.0551716704f)), whole);
-  return scale_by_power(1.00000007f + f * (0.693146967f + f * (0.240221197f + f * (0.0555071328f + f * (0.00967554166f + f * 0.00132764721f)))), whole);
+  return scale_by_power(
+      1.00000007f +
+          f * (0.693146967f + f * (0.240221197f + f * (0.0555071328f + f * (0.00967554166f + f * 0.00132764721f)))),
+      whole);
 }
 
 // x sigmoid(y)
@@ -23,7 +26,8 @@ RC_INLINE Floats times_sigmoid(Floats x, Floats y) { return x / (1 + exp2(min(sp
 // With erfc from Abramowitz and Stegun's formula 7.1.26, which is within 1.5e-7.
 RC_INLINE Floats gelu(Floats x) {
   const Floats z = abs(x) * 0.70710678f, t = 1 / (1 + 0.3275911f * z);
-  const Floats series = t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
+  const Floats series =
+      t * (0.254829592f + t * (-0.284496736f + t * (1.421413741f + t * (-1.453152027f + t * 1.061405429f))));
   return max(Floats{}, x) - 0.5f * abs(x) * series * exp2(z * z * -kLog2E);
 }
 

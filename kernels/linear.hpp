@@ -80,7 +80,8 @@ class Linear {
       const int64_t rows = std::min(height, x_.rows - first_row);
       const auto* scales = reinterpret_cast<const PanelScales*>(weight_.data + panel * layout_.panel_bytes);
       float* sums = worker.scratch.get<float>(height * kPanel);
-      worker.product(weight_.type, layout_.depth).multiply(rows_ + first_row * layout_.row_bytes, rows, scales + 1, sums);
+      worker.product(weight_.type, layout_.depth)
+          .multiply(rows_ + first_row * layout_.row_bytes, rows, scales + 1, sums);
       finish(sums, *scales, first_row, rows, panel * kPanel);
     });
   }
@@ -109,7 +110,8 @@ class Linear {
       const Row gates = gate.at(row, col), residuals = residual.at(row, col), results = out.at(row, col);
       for_vectors(cols, [&](int64_t i, int count) {
         Floats y = read<Floats>(sums + i);
-        if (quantized) y = to_floats((Ints)y - read<Ints>(scales.excess + i)) * read<Floats>(scales.scale + i) * row_scale;
+        if (quantized)
+          y = to_floats((Ints)y - read<Ints>(scales.excess + i)) * read<Floats>(scales.scale + i) * row_scale;
         if (bias) y += read<Floats>(bias + i, count);
         y = activate(y, activation);
         if (gate) y *= load(gates, i, count);

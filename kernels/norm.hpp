@@ -16,7 +16,8 @@ inline void norm(Device& device, const rc_norm& op) {
       squares += centered * centered;
     });
     const float total = sum_of_lanes(squares);
-    const float scale = 1 / (op.kind == RC_UNIT_LENGTH ? std::sqrt(total) + op.epsilon : std::sqrt(total / x.cols + op.epsilon));
+    const float scale =
+        1 / (op.kind == RC_UNIT_LENGTH ? std::sqrt(total) + op.epsilon : std::sqrt(total / x.cols + op.epsilon));
     for_vectors(x.cols, [=, gains = gain.row<float>(0), biases = bias.row<float>(0)](int64_t i, int count) {
       Floats y = (load(from, i, count) - mean) * scale;
       if (gains) y *= read<Floats>(gains + i, count);

@@ -93,7 +93,8 @@ inline void resize_down(Device& device, int filter, const View& from, const View
   const Taps taps(filter, from.rows, to.rows);
   device.for_rows(to.rows, to.cols, [&](int64_t row, Worker&) {
     for_vectors(to.cols, [&](int64_t col, int count) {
-      const Words levels = taps.apply(row, [&](int64_t y) { return widen(read<Bytes>(from.row<uint8_t>(y) + col, count)); });
+      const Words levels =
+          taps.apply(row, [&](int64_t y) { return widen(read<Bytes>(from.row<uint8_t>(y) + col, count)); });
       write(to.row<uint8_t>(row) + col, low_bytes(levels), count);
     });
   });
@@ -101,7 +102,8 @@ inline void resize_down(Device& device, int filter, const View& from, const View
 
 inline void resize(Device& device, const rc_resize& op) {
   const View pixels = device.view(op.pixels), out = device.view(op.out);
-  // The order changes the rounding. This is Pillow 13's rule, which goes down first if that shrinks the image much more.
+  // The order changes the rounding. This is Pillow 13's rule, which goes down first if that shrinks the image much
+  // more.
   const int64_t rows_lost = pixels.rows - out.rows, columns_lost = (pixels.cols - out.cols) / 3;
   const bool down_first = rows_lost > 0 && rows_lost > 2 * columns_lost;
   const int64_t rows = down_first ? out.rows : pixels.rows, cols = down_first ? pixels.cols : out.cols;

@@ -27,10 +27,11 @@ inline void elementwise(Device& device, const rc_elementwise& op) {
   const View a = device.view(op.a), b = device.view(op.b), out = device.view(op.out);
   if (a.rows > 0) check_range(0, 1, b.rows, "the second operand's first row");
   device.for_rows(a.rows, a.cols, [&](int64_t row, Worker&) {
-    for_vectors(a.cols, [left = a.at(row), right = b.at(row % b.rows), to = out.at(row), kind = op.kind](int64_t i, int count) {
-      const Floats x = load(left, i, count), y = load(right, i, count);
-      store(to, i, kind == RC_ADD ? x + y : x * y, count);
-    });
+    for_vectors(a.cols,
+                [left = a.at(row), right = b.at(row % b.rows), to = out.at(row), kind = op.kind](int64_t i, int count) {
+                  const Floats x = load(left, i, count), y = load(right, i, count);
+                  store(to, i, kind == RC_ADD ? x + y : x * y, count);
+                });
   });
 }
 

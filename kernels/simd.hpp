@@ -79,7 +79,8 @@ RC_INLINE Words widen(Bytes value) { return (Words)_mm256_cvtepu8_epi32(_mm_cvts
 RC_INLINE Halves low_halves(Words value) { return __builtin_convertvector(value, Halves); }
 RC_INLINE Bytes low_bytes(Words value) {
   const __m256i firsts = _mm256_shuffle_epi8((__m256i)value, _mm256_set1_epi32(0x0c080400));
-  return (Bytes)_mm_cvtsi128_si64(_mm_unpacklo_epi32(_mm256_castsi256_si128(firsts), _mm256_extracti128_si256(firsts, 1)));
+  return (Bytes)_mm_cvtsi128_si64(
+      _mm_unpacklo_epi32(_mm256_castsi256_si128(firsts), _mm256_extracti128_si256(firsts, 1)));
 }
 #else
 RC_INLINE Floats max(Floats a, Floats b) { return a > b ? a : b; }

@@ -6,7 +6,9 @@ namespace regioncap::RC_ISA {
 
 struct Ranked {
   // "Comes before": the higher value, then the lower index.
-  bool operator<(const Ranked& other) const { return value > other.value || (value == other.value && index < other.index); }
+  bool operator<(const Ranked& other) const {
+    return value > other.value || (value == other.value && index < other.index);
+  }
 
   float value;
   int32_t index;

@@ -24,7 +24,10 @@ var errSomeFailed = errors.New("some inputs failed")
 type commandLine struct {
 	Caption captionCommand `cmd:"" help:"Caption photos, with the parts of their objects."`
 	Detect  detectCommand  `cmd:"" help:"Find objects in photos, by any labels."`
-	Pull    pullCommand    `cmd:"" help:"Download the models, so that later runs need no network."`
+	tropeCommands
+	refcapCommands
+	Pull pullCommand `cmd:"" help:"Download the models, so that later runs need no network."`
+	kernelCommands
 }
 
 const description = `Captions photos in detail. Models download on first use.
