@@ -36,6 +36,10 @@ static rc_error call_run(rc_backend* b, rc_device* d, rc_step* steps, size_t cou
                          double* seconds) {
   return b->run(d, steps, count, buffers, seconds);
 }
+static const char* call_rung_name(rc_backend* b, rc_device* d, int32_t code, int32_t rung) {
+  return b->rung_name(d, code, rung);
+}
+static int64_t call_declined(rc_backend* b, rc_device* d, int32_t code) { return b->declined(d, code); }
 */
 import "C"
 
@@ -122,6 +126,20 @@ func (b *Backend) Run(steps []Step, buffers []Address, seconds []float64) error 
 	return failure(C.call_run(b.table, b.device, (*C.rc_step)(first(steps)), C.size_t(len(steps)),
 		(*C.uintptr_t)(first(buffers)), (*C.double)(first(seconds))))
 }
+
+// Rungs lists the kernels of one of the ops in Names. NewStep takes an index into this list.
+func (b *Backend) Rungs(op string) (names []string) {
+	for {
+		name := C.call_rung_name(b.table, b.device, codeOf(op), C.int32_t(len(names)))
+		if name == nil {
+			return names
+		}
+		names = append(names, C.GoString(name))
+	}
+}
+
+// Declined counts the steps of one of the ops in Names whose rung has left them to the first.
+func (b *Backend) Declined(op string) int { return int(C.call_declined(b.table, b.device, codeOf(op))) }
 
 // Bytes returns the memory of values, without a copy.
 func Bytes[T uint8 | int32 | float32](values []T) []byte {

@@ -6,6 +6,7 @@ import "C"
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -149,6 +150,13 @@ type (
 		Boxes, Scores, Classes, Groups, Kept Tensor
 		Threshold                            float32
 	}
+	// RoIAlign is an rc_roi_align.
+	RoIAlign struct {
+		Features, Boxes, Images, Out                Tensor
+		Height, Width, OutHeight, OutWidth, Samples int32
+		Scale                                       float32
+		Aligned                                     bool
+	}
 )
 
 type opInfo struct {
@@ -171,22 +179,35 @@ var ops = map[reflect.Type]opInfo{
 	reflect.TypeFor[Patches]():     {C.rc_code_patches, "patches", reflect.TypeFor[C.rc_patches]()},
 	reflect.TypeFor[IoU]():         {C.rc_code_iou, "iou", reflect.TypeFor[C.rc_iou]()},
 	reflect.TypeFor[NMS]():         {C.rc_code_nms, "nms", reflect.TypeFor[C.rc_nms]()},
+	reflect.TypeFor[RoIAlign]():    {C.rc_code_roi_align, "roi_align", reflect.TypeFor[C.rc_roi_align]()},
 }
 
 // Op is any of the ops.
 type Op interface {
-	Linear | Dot | Norm | Attention | Rotary | Gather | Scatter | Elementwise | TopK | Resize | Patches | IoU | NMS
+	Linear | Dot | Norm | Attention | Rotary | Gather | Scatter | Elementwise | TopK | Resize | Patches |
+		IoU | NMS | RoIAlign
 }
 
 // Name returns the op's name in ops.h.
 func Name[O Op]() string { return ops[reflect.TypeFor[O]()].name }
 
+// Names lists the ops in the order of ops.h.
+func Names() []string {
+	names := make([]string, C.RC_OP_COUNT)
+	for _, op := range ops {
+		names[op.code] = op.name
+	}
+	return names
+}
+
+func codeOf(name string) C.int32_t { return C.int32_t(slices.Index(Names(), name)) }
+
 // Step is an op as a back end reads it.
 type Step struct{ c C.rc_step }
 
-// NewStep encodes an op.
-func NewStep[O Op](op O) Step {
-	step := Step{C.rc_step{code: ops[reflect.TypeFor[O]()].code}}
+// NewStep encodes an op, for the kernel with the given index in Backend.Rungs.
+func NewStep[O Op](op O, rung int) Step {
+	step := Step{C.rc_step{code: ops[reflect.TypeFor[O]()].code, rung: C.int32_t(rung)}}
 	*(*O)(unsafe.Pointer(&step.c.op)) = op
 	return step
 }

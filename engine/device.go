@@ -33,7 +33,8 @@ type Device struct {
 	plans   *simplelru.LRU[any, *Plan]
 	arena   *block // scratch that all plans share
 	blocks  map[*block]struct{}
-	files   []*Checkpoint // that the device reads in place
+	files   []*Checkpoint  // that the device reads in place
+	rungs   map[string]int // by op: the chosen one's index in Rungs
 	profile *profile
 }
 
@@ -65,7 +66,7 @@ func OpenCPU(threads int, precision Precision) (*Device, error) {
 	}
 	return &Device{
 		precision: precision, name: "cpu (" + backend.Name() + ")",
-		backend: backend, plans: plans, arena: &block{}, blocks: map[*block]struct{}{},
+		backend: backend, plans: plans, arena: &block{}, blocks: map[*block]struct{}{}, rungs: map[string]int{},
 	}, nil
 }
 

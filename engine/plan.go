@@ -169,6 +169,6 @@ func (p *Plan) use(t Tensor) cgo.Tensor {
 
 func record[O cgo.Op](p *Plan, op O, c cost) {
 	c.op = cgo.Name[O]()
-	p.steps = append(p.steps, cgo.NewStep(op))
+	p.steps = append(p.steps, cgo.NewStep(op, p.device.rungs[c.op]))
 	p.costs = append(p.costs, c)
 }

@@ -4,9 +4,11 @@
 #include <chrono>
 
 #include "device.hpp"
+#include "rungs.hpp"
 
 struct rc_device : regioncap::Device {
   using Device::Device;
+  regioncap::Rungs<Device> rungs;
   std::string failure;
 };
 
@@ -75,13 +77,17 @@ rc_error run(rc_device* device, const rc_step* steps, size_t count, const uintpt
   return enter(device, [&] {
     for (size_t i = 0; i < count; ++i) {
       const auto start = seconds ? Clock::now() : Clock::time_point{};
-      device->processor.kernels->run(*device, steps[i]);
+      if (!device->rungs.run(*device, steps[i])) device->processor.kernels->run(*device, steps[i]);
       if (seconds) seconds[i] = std::chrono::duration<double>(Clock::now() - start).count();
     }
   });
 }
 
-constexpr rc_backend kBackend{open, close, allocate, release, copy, packed_bytes, pack, run};
+const char* rung_name(rc_device*, int32_t code, int32_t rung) { return Rungs<Device>::name(code, rung); }
+
+int64_t declined(rc_device* device, int32_t code) { return device->rungs.declined(code); }
+
+constexpr rc_backend kBackend{open, close, allocate, release, copy, packed_bytes, pack, run, rung_name, declined};
 
 }  // namespace
 }  // namespace regioncap

@@ -120,6 +120,19 @@ typedef struct {
   float threshold;
 } rc_nms;
 
+enum { RC_ROI_REACH = 1 << 24 };
+
+// torchvision's RoIAlign, channels last. `features` has a row for each cell of each image, and `images` (optional)
+// names each box's. `out`, of the same type, has a row for each bin of each box: the mean of samples x samples bilinear
+// samples, or with 0 of as many along each side as the bin is long in cells, rounded up. A sample over a cell off the
+// map is 0. So is every bin of a box with a corner that is not finite, or beyond RC_ROI_REACH cells.
+typedef struct {
+  rc_tensor features, boxes, images, out;
+  int32_t height, width, out_height, out_width, samples;
+  float scale;   // cells per unit of the boxes
+  bool aligned;  // moves boxes back by half a cell, and lets them be smaller than one
+} rc_roi_align;
+
 #define RC_OPS(X) \
   X(linear)       \
   X(dot)          \
@@ -133,15 +146,17 @@ typedef struct {
   X(resize)       \
   X(patches)      \
   X(iou)          \
-  X(nms)
+  X(nms)          \
+  X(roi_align)
 
 #define RC_CODE(op) rc_code_##op,
-enum rc_code { RC_OPS(RC_CODE) };
+enum rc_code { RC_OPS(RC_CODE) RC_OP_COUNT };
 #undef RC_CODE
 
 // One op of a plan.
 typedef struct {
   int32_t code;
+  int32_t rung;  // which of the op's kernels runs, by its number in rc_backend::rung_name
   union {
 #define RC_MEMBER(op) rc_##op op;
     RC_OPS(RC_MEMBER)
@@ -175,6 +190,10 @@ typedef struct {
 
   // Runs a plan to its end. Unless `seconds` is NULL, it gets each step's time.
   rc_error (*run)(rc_device* device, const rc_step* steps, size_t count, const uintptr_t* buffers, double* seconds);
+
+  // The name of an op's rung, or NULL past the last. Rung 0 is "tuned", and runs whatever step another one declines.
+  const char* (*rung_name)(rc_device* device, int32_t code, int32_t rung);
+  int64_t (*declined)(rc_device* device, int32_t code);  // how many of an op's steps have been declined so far
 } rc_backend;
 
 const rc_backend* rc_cpu_backend(void);

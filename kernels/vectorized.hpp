@@ -7,6 +7,7 @@
 #include "norm.hpp"
 #include "patches.hpp"
 #include "resize.hpp"
+#include "roi_align.hpp"
 #include "rows.hpp"
 #include "top_k.hpp"
 
