@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -92,7 +91,7 @@ func Pull(ctx context.Context, options Options) (captioner, detector string, err
 
 // Open loads the models, after downloading those that are not cached yet.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	device, err := openDevice(options)
+	device, err := engine.Open(options.Device, options.Threads, options.Precision)
 	if err != nil {
 		return nil, err
 	}
@@ -104,17 +103,6 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		e.writer = startWriter(e.captioner)
 	}
 	return e, nil
-}
-
-func openDevice(options Options) (*engine.Device, error) {
-	switch name := strings.ToLower(options.Device); {
-	case name == "" || name == "auto" || name == "cpu":
-		return engine.OpenCPU(options.Threads, options.Precision)
-	case strings.HasPrefix(name, "cuda"):
-		return nil, fmt.Errorf("%w: this build has no CUDA back end; use the device auto or cpu", errors.ErrUnsupported)
-	default:
-		return nil, fmt.Errorf("unknown device %q: use auto or cpu", options.Device)
-	}
 }
 
 func (e *Engine) load(ctx context.Context, options Options) error {

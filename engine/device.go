@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -17,6 +18,9 @@ import (
 
 // ErrClosed is the result of using a device after Close.
 var ErrClosed = errors.New("the engine is closed")
+
+// ErrOutOfMemory means that the device has no room for a job. It is still usable, so a smaller batch may fit.
+var ErrOutOfMemory = errors.New("out of memory")
 
 // MaxThreads is the limit on a device's threads.
 const MaxThreads = 1024
@@ -42,6 +46,18 @@ type Device struct {
 type block struct {
 	address cgo.Address
 	size    int
+}
+
+// Open starts the named device: "auto" or "", "cpu", "cuda" or "cuda:N". Only the CPU uses threads.
+func Open(name string, threads int, precision Precision) (*Device, error) {
+	switch lower := strings.ToLower(name); {
+	case lower == "" || lower == "auto" || lower == "cpu":
+		return OpenCPU(threads, precision)
+	case strings.HasPrefix(lower, "cuda"):
+		return nil, fmt.Errorf("%w: this build has no CUDA back end; use the device auto or cpu", errors.ErrUnsupported)
+	default:
+		return nil, fmt.Errorf("unknown device %q: use auto or cpu", name)
+	}
 }
 
 // OpenCPU starts the CPU back end. With 0 threads it uses every core that the process may.
@@ -75,6 +91,9 @@ func (d *Device) Name() string { return d.name }
 
 // Precision is the precision in use, never Auto.
 func (d *Device) Precision() Precision { return d.precision }
+
+// Batch is how many photos an encoder should take in one run, and how many captions should decode together.
+func (d *Device) Batch() (photos, captions int) { return 1, 24 }
 
 // Close waits for the running plan, and frees every weight and array on the device.
 func (d *Device) Close() error {
