@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"regioncap/engine/box"
+	"regioncap/engine/photo"
 	"regioncap/trope/internal/english"
 	"regioncap/trope/lexicon"
 )
@@ -62,4 +64,17 @@ func nameColor(part lexicon.Part, found detection, detected detections, object *
 		return "", 0
 	}
 	return choices[best].name, float32(odds[best])
+}
+
+// PixelColors returns the share of an object's pixels that has each of the palette's colours, with its background
+// discounted. It returns nil for a black-and-white photo.
+func PixelColors(pixels *photo.Photo, object box.Box) map[string]float64 {
+	if isMonochrome(pixels) {
+		return nil
+	}
+	shares := map[string]float64{}
+	for i, share := range newFigure(pixels, object).colors(object) {
+		shares[palette()[i].name] = share
+	}
+	return shares
 }

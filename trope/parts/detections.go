@@ -82,6 +82,17 @@ func (d detections) instances(label string) []detection {
 
 func (d detection) coincides(other detection) bool { return d.box.IoU(other.box) > sameObject }
 
+// given scores a box that the caller knows to be an object, by the best region that coincides with it.
+func (d detections) given(label string, area box.Box) detection {
+	object := detection{label: label, box: area}
+	for i := range d.boxes {
+		if region := d.at(label, i); region.coincides(object) {
+			object.score = max(object.score, region.score)
+		}
+	}
+	return object
+}
+
 // locate returns the instances that the caption means by a target. It returns none where another
 // target has as good a claim to the best one: asked for a woman, the detector also offers the man.
 func (d detections) locate(wanted target, all []target) []detection {

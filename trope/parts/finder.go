@@ -43,6 +43,7 @@ type Query struct {
 	options trope.Options
 	caption *trope.Caption
 	targets []target
+	subject *box.Box // where the first object is, if the caller knows
 }
 
 // target is an object, and those of its kind's parts that the caption has not mentioned.
@@ -63,6 +64,17 @@ func (f *Finder) Prepare(base string, options trope.Options) *Query {
 			query.targets = append(query.targets, target{object, wanted})
 		}
 	}
+	return query
+}
+
+// PrepareAt is Prepare for a caption about one known thing: its first object, which is in the given box. Only that
+// object takes parts, and only from that box.
+func (f *Finder) PrepareAt(base string, subject box.Box, options trope.Options) *Query {
+	query := f.Prepare(base, options)
+	if query.Empty() || query.targets[0].Name != query.caption.Objects()[0].Name {
+		return &Query{base: base}
+	}
+	query.targets, query.subject = query.targets[:1], &subject
 	return query
 }
 
@@ -114,7 +126,7 @@ func (q *Query) describe(pixels *photo.Photo, detected detections) []trope.Regio
 		regions = append(regions, person.whole(lexicon.Person))
 	}
 	for _, target := range q.targets {
-		for _, instance := range detected.locate(target, q.targets) {
+		for _, instance := range q.instances(target, detected) {
 			regions = append(regions, instance.whole(target.Name))
 			figure := newFigure(pixels, instance.box)
 			for _, part := range target.wanted {
@@ -133,4 +145,11 @@ func (q *Query) describe(pixels *photo.Photo, detected detections) []trope.Regio
 		}
 	}
 	return regions
+}
+
+func (q *Query) instances(wanted target, detected detections) []detection {
+	if q.subject != nil {
+		return []detection{detected.given(wanted.Kind.Name, *q.subject)}
+	}
+	return detected.locate(wanted, q.targets)
 }

@@ -189,6 +189,18 @@ func TestPluralObjectsTakeWhatTheyShare(t *testing.T) {
 	assert.Equal(t, "Two birds with red heads.", s.caption(t, "Two birds."))
 }
 
+func TestPartsOfAGivenBox(t *testing.T) {
+	s := birdScene().add("bird", 0.2, shifted(body), gray).add("head", 0.1, shifted(top), yellow)
+	for base, want := range map[string]string{
+		"A bird sits.":         "A bird with a yellow head sits.",
+		"A ball hides a bird.": "A ball hides a bird.",
+	} {
+		result, err := NewFinder().PrepareAt(base, shifted(body), twoParts).Run(s.pixels, s)
+		require.NoError(t, err)
+		assert.Equal(t, want, result.Caption)
+	}
+}
+
 func TestAPartMayBeAskedForByAnotherName(t *testing.T) {
 	s := newScene(grass).add("flower", 0.3, body, red).add("flower center", 0.2, top, yellow)
 	assert.Equal(t, "A rose with a yellow center.", s.caption(t, "A rose."))
