@@ -2,32 +2,37 @@ package regioncap
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"regioncap/engine"
 	"regioncap/engine/models/smolvlm"
 	"regioncap/engine/search"
 )
 
-// tokensPerBatch closes a batch early, which bounds the cache when prompts or answers are long.
-const tokensPerBatch = 6144
+// tokensPerCaption is a batch's allowance. Longer prompts or answers close it early, which bounds the cache.
+const tokensPerCaption = 256
 
 // writer merges concurrent calls into batches. Writing a token reads all the language model's weights, whether for one
 // caption or for many. A batch waits only for calls that have already begun, so a lone call never waits.
 type writer struct {
-	model     *smolvlm.Model
-	orders    chan *order
-	announced atomic.Int64  // orders that have been neither taken nor withdrawn
-	withdrawn chan struct{} // wakes a batch that may be waiting for nothing
-	stopping  context.Context
-	stop      func()
+	model            *smolvlm.Model
+	photos, captions int // the most to encode at once, and to write at once
+	orders           chan *order
+	announced        atomic.Int64  // orders that have been neither taken nor withdrawn
+	withdrawn        chan struct{} // wakes a batch that may be waiting for nothing
+	stopping         context.Context
+	stop             func()
 }
 
 // order is one caption to write.
 type order struct {
 	search.Request
-	tiles  smolvlm.Tiles
-	prompt smolvlm.Prompt
+	tiles    smolvlm.Tiles
+	prompt   smolvlm.Prompt
+	features smolvlm.Features
 
 	writer   *writer
 	placed   bool
@@ -38,7 +43,9 @@ type order struct {
 
 func startWriter(model *smolvlm.Model) *writer {
 	stopping, cancel := context.WithCancel(context.Background())
-	w := &writer{model: model, orders: make(chan *order), withdrawn: make(chan struct{}, 1), stopping: stopping}
+	w := &writer{model: model, withdrawn: make(chan struct{}, 1), stopping: stopping}
+	w.photos, w.captions = model.Batch()
+	w.orders = make(chan *order, w.photos-1) // so that the encoder's next batch gets ready while it works
 	var running sync.WaitGroup
 	w.stop = func() {
 		cancel()
@@ -46,46 +53,90 @@ func startWriter(model *smolvlm.Model) *writer {
 	}
 	running.Go(func() {
 		for stopping.Err() == nil {
-			session := model.NewSession()
-			search.Generate(session, w.gather(session))
+			w.write(w.gather())
 		}
 	})
 	return w
 }
 
-// gather encodes each order's photo as it comes, until the batch is full or no more are on their way.
-func (w *writer) gather(session *smolvlm.Session) (batch []search.Request) {
-	for tokens := 0; len(batch) == 0 || w.announced.Load() > 0 && len(batch) < BatchSize && tokens < tokensPerBatch; {
+// gather encodes the orders' photos as they come, until the batch is full or no more are on their way.
+func (w *writer) gather() (batch []*order) {
+	tokens := 0
+	hasRoom := func() bool { return len(batch) < w.captions && tokens < w.captions*tokensPerCaption }
+	take := func(o *order) {
+		w.announced.Add(-1)
+		batch, tokens = append(batch, o), tokens+len(o.prompt)+o.Beams*o.MaxTokens
+	}
+	for len(batch) == 0 || w.announced.Load() > 0 && hasRoom() {
 		select {
 		case <-w.stopping.Done():
-			return batch
+			return nil
 		case <-w.withdrawn:
 		case o := <-w.orders:
-			w.announced.Add(-1)
-			features, err := w.model.Encode(o.tiles)
-			if err != nil {
-				o.Done(search.Result{}, err)
-				continue
+			first := len(batch)
+			take(o)
+			for len(w.orders) > 0 && len(batch)-first < w.photos && hasRoom() {
+				take(<-w.orders)
 			}
-			o.Prompt, o.tiles = session.Show(o.prompt, features), smolvlm.Tiles{}
-			batch, tokens = append(batch, o.Request), tokens+len(o.Prompt)+o.Beams*o.MaxTokens
+			if err := w.encode(batch[first:]); err != nil {
+				for _, failed := range batch[first:] {
+					failed.finish(search.Result{}, err)
+				}
+				batch = batch[:first]
+			}
 		}
 	}
 	return batch
 }
 
+func (w *writer) encode(orders []*order) error {
+	photos := make([]smolvlm.Tiles, len(orders))
+	for i, o := range orders {
+		photos[i], o.tiles = o.tiles, smolvlm.Tiles{}
+	}
+	features, err := w.model.Encode(photos...)
+	for i := range features {
+		orders[i].features = features[i]
+	}
+	return err
+}
+
+// write generates a batch's captions. If the device has no room for them, this batch and all later ones are halved.
+func (w *writer) write(batch []*order) {
+	session, requests := w.model.NewSession(), make([]search.Request, len(batch))
+	var crowdedOut []*order
+	for i, o := range batch {
+		requests[i] = o.Request
+		requests[i].Prompt = session.Show(o.prompt, o.features)
+		requests[i].Done = func(result search.Result, err error) {
+			if errors.Is(err, engine.ErrOutOfMemory) && len(batch) > 1 {
+				crowdedOut = append(crowdedOut, o)
+			} else {
+				o.finish(result, err)
+			}
+		}
+	}
+	search.Generate(session, requests)
+	if len(crowdedOut) > 0 {
+		w.captions = min(w.captions, len(batch)/2)
+		for half := range slices.Chunk(crowdedOut, w.captions) {
+			w.write(half)
+		}
+	}
+}
+
 // announce tells the writer that an order is on its way. The caller fills it in and places it, and always withdraws it.
 func (w *writer) announce(request search.Request) *order {
 	w.announced.Add(1)
-	o := &order{Request: request, writer: w, finished: make(chan struct{})}
-	o.Done = func(result search.Result, err error) {
-		o.result, o.err = result, err
-		close(o.finished)
-	}
-	return o
+	return &order{Request: request, writer: w, finished: make(chan struct{})}
 }
 
-// place returns once the writer has taken the order.
+func (o *order) finish(result search.Result, err error) {
+	o.result, o.err = result, err
+	close(o.finished)
+}
+
+// place returns once the writer has room for the order.
 func (o *order) place(ctx context.Context) error {
 	select {
 	case o.writer.orders <- o:
@@ -114,6 +165,8 @@ func (o *order) await(ctx context.Context) (search.Result, error) {
 	select {
 	case <-o.finished:
 		return o.result, o.err
+	case <-o.writer.stopping.Done():
+		return search.Result{}, ErrClosed
 	case <-ctx.Done():
 		return search.Result{}, ctx.Err()
 	}

@@ -96,7 +96,10 @@ func (e Encoder) Forward(p *engine.Plan, x engine.Tensor, mask engine.Mask) engi
 	return x
 }
 
-// AllSeeAll returns the constant for Mask.Sequences under which each of so many tokens sees them all.
-func AllSeeAll(tokens int) *engine.Weight {
-	return engine.Constant(engine.SpanSize, engine.Span{Queries: tokens, Keys: tokens}.AppendTo(nil))
+// Apart returns the data for Mask.Sequences under which each token sees all those of its own photo, and no others.
+func Apart(photos, tokens int) (spans []int32) {
+	for first := 0; first < photos*tokens; first += tokens {
+		spans = engine.Span{FirstQuery: first, Queries: tokens, FirstKey: first, Keys: tokens}.AppendTo(spans)
+	}
+	return spans
 }

@@ -55,3 +55,6 @@ func readConfig(dir string) (config, error) {
 
 // pads reports whether the model takes a photo padded to a square, and not stretched to one.
 func (c config) pads() bool { return c.Type == "owlv2" }
+
+// grid rounds an input's side down to whole patches.
+func (c config) grid(size int) grid { return grid(size / c.Vision.PatchSize) }

@@ -3,10 +3,13 @@ package owlvit
 import (
 	"bytes"
 	"fmt"
-	"math"
+	"slices"
+	"sync"
 
 	"regioncap/engine"
 	"regioncap/engine/box"
+	"regioncap/engine/models/internal/merge"
+	"regioncap/engine/nn"
 	"regioncap/engine/photo"
 )
 
@@ -15,22 +18,24 @@ const MaxSize = 2048
 
 // Detector is a model at one input size. It is safe for concurrent use.
 type Detector struct {
-	model *Model
-	grid  *grid
-	size  int
+	model     *Model
+	grid      grid
+	size      int
+	positions func() (*engine.Weight, error) // loads them on first use
+	encoder   *merge.Queue[*photo.Photo, *Regions]
 }
 
-// At returns the model at an input size, rounded down to whole patches. Its positions are interpolated to fit.
+// At returns the model at an input size, rounded down to whole patches. It costs nothing until it encodes a photo.
 func (m *Model) At(size int) (*Detector, error) {
 	patch := m.config.Vision.PatchSize
 	if size < patch || size > MaxSize {
 		return nil, fmt.Errorf("the detector's input size must be from %d to %d, not %d", patch, MaxSize, size)
 	}
-	g, err := m.loadGrid(size / patch)
-	if err != nil {
-		return nil, err
-	}
-	return &Detector{m, g, g.side * patch}, nil
+	d := &Detector{model: m, grid: m.config.grid(size), size: size / patch * patch}
+	d.positions = sync.OnceValues(func() (*engine.Weight, error) { return m.loadPositions(d.grid) })
+	photos, _ := m.device.Batch()
+	d.encoder = merge.New(photos, d.encode)
+	return d, nil
 }
 
 // Size is the side of the input.
@@ -58,70 +63,59 @@ func (d *Detector) padded(p *photo.Photo) []uint8 {
 	return square
 }
 
-// Regions is an encoded photo: a candidate region for each patch, which can be scored against any labels.
-type Regions struct {
-	model       *Model
-	boxes       []box.Box
-	embeddings  []float32 // [regions, projection]
-	calibration []float32 // [regions, 2]
+// Encode finds the regions of a photo from Prepare. Concurrent calls share a batch where the device gains by it.
+func (d *Detector) Encode(prepared *photo.Photo) (*Regions, error) {
+	regions, err := d.encoder.Do(prepared)
+	if err != nil {
+		return nil, err
+	}
+	return regions[0], nil
 }
 
-// Encode finds the regions of a photo from Prepare.
-func (d *Detector) Encode(prepared *photo.Photo) (*Regions, error) {
-	m, count := d.model, d.grid.side*d.grid.side
-	r := &Regions{m, make([]box.Box, count), make([]float32, count*m.config.Projection), make([]float32, 2*count)}
-	offsets := make([]float32, 4*count)
-	err := m.device.Run(engine.Job{Stage: "detector: image", Key: d, Record: func(p *engine.Plan) {
-		embeddings, calibration, offsets := m.heads.Forward(p, m.vision.Forward(p, p.Pixels("pixels", d.size, d.size), d.grid))
+func (d *Detector) encode(photos []*photo.Photo) ([]*Regions, error) {
+	positions, err := d.positions()
+	if err != nil {
+		return nil, err
+	}
+	m, n, patches := d.model, len(photos), d.grid.patches()
+	pixels := slices.Clip(d.padded(photos[0]))
+	for _, p := range photos[1:] {
+		pixels = append(pixels, d.padded(p)...)
+	}
+	places, patchRows, classRows := d.grid.rows(n)
+	embeddings := make([]float32, n*patches*m.config.Projection)
+	calibration, offsets := make([]float32, n*patches*2), make([]float32, n*patches*4)
+	err = m.device.Run(engine.Job{Stage: "detector: image", Key: [...]any{d, n}, Record: func(p *engine.Plan) {
+		embeddings, calibration, offsets := m.heads.Forward(p, m.vision.Forward(p, visionInputs{
+			pixels: p.Pixels("pixels", d.size, n*d.size), places: p.Ints("places", len(places), 1),
+			patchRows: p.Ints("patch rows", n*patches, 1), classRows: p.Ints("class rows", n*patches, 1),
+			sequences: p.Ints("sequences", n, engine.SpanSize),
+		}, positions))
 		p.Output("embeddings", embeddings)
 		p.Output("calibration", calibration)
 		p.Output("offsets", offsets)
-	}}, engine.Data{"pixels": d.padded(prepared), "embeddings": r.embeddings, "calibration": r.calibration, "offsets": offsets})
+	}}, engine.Data{
+		"pixels": pixels, "places": places, "patch rows": patchRows, "class rows": classRows, "sequences": nn.Apart(n, 1+patches),
+		"embeddings": embeddings, "calibration": calibration, "offsets": offsets,
+	})
 	if err != nil {
 		return nil, err
 	}
+	regions := make([]*Regions, n)
+	for i, p := range photos {
+		regions[i] = d.regions(p, merge.Share(embeddings, i, n), merge.Share(calibration, i, n), merge.Share(offsets, i, n))
+	}
+	return regions, nil
+}
+
+func (d *Detector) regions(prepared *photo.Photo, embeddings, calibration, offsets []float32) *Regions {
 	width, height := float32(prepared.Original.X), float32(prepared.Original.Y)
-	across, down := width*float32(d.size)/float32(prepared.Width), height*float32(d.size)/float32(prepared.Height)
+	r := &Regions{
+		model: d.model, grid: d.grid, boxes: make([]box.Box, d.grid.patches()), embeddings: embeddings, calibration: calibration,
+		across: width * float32(d.size) / float32(prepared.Width), down: height * float32(d.size) / float32(prepared.Height),
+	}
 	for i := range r.boxes {
-		r.boxes[i] = d.grid.box(i, offsets[4*i:]).Scale(across, down).Clip(width, height)
+		r.boxes[i] = d.grid.box(i, offsets[4*i:]).Scale(r.across, r.down).Clip(width, height)
 	}
-	return r, nil
-}
-
-// Boxes returns the regions, in the upright photo's own pixels.
-func (r *Regions) Boxes() []box.Box { return r.boxes }
-
-// Logits returns how well each label fits each region, as [label][region].
-func (r *Regions) Logits(labels []string) ([][]float32, error) {
-	queries, err := r.model.embed(labels)
-	if err != nil {
-		return nil, err
-	}
-	regions, width, rows := len(r.boxes), r.model.config.Projection, engine.Bucket(len(labels))
-	cosines := make([]float32, len(labels)*regions)
-	err = r.model.device.Run(engine.Job{Stage: "detector: labels", Key: [...]any{r.model, rows, regions}, Record: func(p *engine.Plan) {
-		p.Output("cosines", p.Dot(p.Floats("labels", rows, width), p.Floats("regions", regions, width)))
-	}}, engine.Data{"labels": queries, "regions": r.embeddings, "cosines": cosines})
-	if err != nil {
-		return nil, err
-	}
-	logits := make([][]float32, len(labels))
-	for label := range logits {
-		logits[label] = cosines[label*regions:][:regions:regions]
-	}
-	for region := range regions {
-		shift, scale := r.calibration[2*region], positive(r.calibration[2*region+1])
-		for _, row := range logits {
-			row[region] = (row[region] + shift) * scale
-		}
-	}
-	return logits, nil
-}
-
-// positive is ELU plus 1.
-func positive(x float32) float32 {
-	if x > 0 {
-		return x + 1
-	}
-	return float32(math.Exp(float64(x)))
+	return r
 }

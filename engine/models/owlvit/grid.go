@@ -2,45 +2,48 @@ package owlvit
 
 import (
 	"math"
+	"slices"
 
 	"regioncap/engine"
 	"regioncap/engine/box"
-	"regioncap/engine/nn"
 )
 
-// grid is the part of the network that depends on the input's size.
-type grid struct {
-	Positions *engine.Weight // the whole class token, then each patch's position embedding
-	Order     *engine.Weight // 0, 1, 2, ... for those rows
-	Sequence  *engine.Weight
-	side      int // in patches
+// grid is the number of patches along the input's side.
+type grid int
+
+func (g grid) patches() int { return int(g * g) }
+
+// trainedPositions reads the whole class token, then each patch's position embedding.
+func trainedPositions(checkpoint *engine.Checkpoint, c config) ([]float32, error) {
+	prefix, width := c.Type+".vision_model.embeddings.", c.Vision.Width
+	positions, err := checkpoint.Floats(prefix+"position_embedding.weight", 1+c.grid(c.Vision.ImageSize).patches(), width)
+	if err != nil {
+		return nil, err
+	}
+	class, err := checkpoint.Floats(prefix+"class_embedding", width)
+	for i, value := range class {
+		positions[i] += value
+	}
+	return positions, err
 }
 
-func (m *Model) loadGrid(side int) (*grid, error) {
-	prefix, width := m.config.Type+".vision_model.embeddings.", m.config.Vision.Width
-	trained := m.Size() / m.config.Vision.PatchSize
-	positions, err := m.checkpoint.Floats(prefix+"position_embedding.weight", 1+trained*trained, width)
-	if err != nil {
-		return nil, err
+// loadPositions fits the trained positions to a grid, and puts them on the device.
+func (m *Model) loadPositions(g grid) (*engine.Weight, error) {
+	width, trained := m.config.Vision.Width, m.config.grid(m.Size())
+	positions := engine.Constant(width, slices.Concat(m.positions[:width], interpolate(m.positions[width:], int(trained), int(g))))
+	return positions, m.device.Load(nil, "", positions)
+}
+
+// rows returns the data of visionInputs for so many photos.
+func (g grid) rows(photos int) (places, patchRows, classRows []int32) {
+	tokens := int32(1 + g.patches())
+	for row := range int32(photos) * tokens {
+		place := row % tokens
+		if places = append(places, place); place > 0 {
+			patchRows, classRows = append(patchRows, row), append(classRows, row-place)
+		}
 	}
-	class, err := m.checkpoint.Floats(prefix+"class_embedding", width)
-	if err != nil {
-		return nil, err
-	}
-	for i := range class {
-		class[i] += positions[i]
-	}
-	order := make([]int32, 1+side*side)
-	for i := range order {
-		order[i] = int32(i)
-	}
-	g := &grid{
-		Positions: engine.Constant(width, append(class, interpolate(positions[width:], trained, side)...)),
-		Order:     engine.Constant(1, order),
-		Sequence:  nn.AllSeeAll(len(order)),
-		side:      side,
-	}
-	return g, m.device.Load(nil, "", g)
+	return places, patchRows, classRows
 }
 
 // interpolate resamples a square of vectors, as PyTorch's bicubic mode does.
@@ -85,13 +88,13 @@ func cubicTaps(index, from, to int) (taps [4]tap) {
 
 // box decodes a patch's offsets, which are logits relative to a patch-sized box at its far corner. The result is in
 // fractions of the input.
-func (g *grid) box(patch int, offsets []float32) box.Box {
+func (g grid) box(patch int, offsets []float32) box.Box {
 	decode := func(offset float32, patches int) float32 {
 		const epsilon = 1e-4
-		prior := float64(patches) / float64(g.side)
+		prior := float64(patches) / float64(g)
 		return Probability(offset + float32(math.Log((prior+epsilon)/(1-prior+epsilon))))
 	}
-	x, y := decode(offsets[0], patch%g.side+1), decode(offsets[1], patch/g.side+1)
+	x, y := decode(offsets[0], patch%int(g)+1), decode(offsets[1], patch/int(g)+1)
 	width, height := decode(offsets[2], 1), decode(offsets[3], 1)
 	return box.Box{X1: x - width/2, Y1: y - height/2, X2: x + width/2, Y2: y + height/2}
 }

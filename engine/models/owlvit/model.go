@@ -26,6 +26,7 @@ type Model struct {
 	tokenizer  *tokenizer.Tokenizer
 	start, end int32 // the tokens around a label
 	vision     *vision
+	positions  []float32 // on the host, for each Detector to fit to its size
 	heads      *heads
 	text       *text
 	embeddings *lru.Cache[string, []float32]
@@ -39,6 +40,9 @@ func Load(device *engine.Device, dir string) (*Model, error) {
 	}
 	m := &Model{device: device, config: c, vision: newVision(c), heads: newHeads(c), text: newText(c)}
 	if m.checkpoint, err = device.OpenCheckpoint(dir); err != nil {
+		return nil, err
+	}
+	if m.positions, err = trainedPositions(m.checkpoint, c); err != nil {
 		return nil, err
 	}
 	if m.embeddings, err = lru.New[string, []float32](labelsKept); err != nil {

@@ -25,16 +25,23 @@ func newVision(c config) *vision {
 	}
 }
 
-// Forward returns each patch's token times the class token, [patches, width].
-func (v *vision) Forward(p *engine.Plan, pixels engine.Tensor, g *grid) engine.Tensor {
-	patches, positions, order := g.side*g.side, p.Weight(g.Positions), p.Weight(g.Order)
-	embedded := v.Patches.Forward(p, p.Patches(pixels, v.config.Vision.PatchSize, v.config.pixels),
-		engine.Then{Add: p.Rows(positions, 1, patches)})
-	x := p.Gather(positions, order) // of which the class token's row stays
-	p.Scatter(x, p.Rows(order, 1, patches), embedded)
-	x = v.Encoder.Forward(p, v.PreNorm.ForwardFull(p, x), engine.Mask{Sequences: p.Weight(g.Sequence)})
+// visionInputs is a batch of photos. Each has a row for its class token, then one for each patch.
+type visionInputs struct {
+	pixels               engine.Tensor // one photo below another
+	places               engine.Tensor // each row's place in its photo
+	patchRows, classRows engine.Tensor // for each patch, its row and its class token's
+	sequences            engine.Tensor
+}
+
+// Forward returns each patch's token times its photo's class token, [patches, width].
+func (v *vision) Forward(p *engine.Plan, in visionInputs, positions *engine.Weight) engine.Tensor {
+	table := p.Weight(positions)
+	embedded := v.Patches.Forward(p, p.Patches(in.pixels, v.config.Vision.PatchSize, v.config.pixels), engine.Then{Full: true})
+	x := p.Gather(table, in.places) // of which the class tokens' rows stay
+	p.Scatter(x, in.patchRows, p.Add(embedded, p.Rows(table, 1, positions.Rows()-1)))
+	x = v.Encoder.Forward(p, v.PreNorm.ForwardFull(p, x), engine.Mask{Sequences: in.sequences})
 	x = v.PostNorm.ForwardFull(p, x)
-	return p.Multiply(p.Rows(x, 1, patches), p.Rows(x, 0, 1))
+	return p.Multiply(p.Gather(x, in.patchRows), p.Gather(x, in.classRows))
 }
 
 // heads turns each patch into a region.

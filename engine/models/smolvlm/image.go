@@ -1,7 +1,11 @@
 package smolvlm
 
 import (
+	"slices"
+
 	"regioncap/engine"
+	"regioncap/engine/models/internal/merge"
+	"regioncap/engine/nn"
 	"regioncap/engine/photo"
 )
 
@@ -77,17 +81,40 @@ func cut(p *photo.Photo, side int) Tiles {
 	return tiles
 }
 
-// Encode runs the vision encoder on each tile.
-func (m *Model) Encode(tiles Tiles) (Features, error) {
-	side, size := m.config.Vision.ImageSize, m.config.tokensPerTile()*m.config.Text.Width
-	job := engine.Job{Stage: "captioner: image", Key: m.vision, Record: func(p *engine.Plan) {
-		p.Output("tokens", m.vision.Forward(p, p.Pixels("pixels", side, side)))
-	}}
-	features := make([]float32, len(tiles.pixels)*size)
-	for i, pixels := range tiles.pixels {
-		if err := m.device.Run(job, engine.Data{"pixels": pixels, "tokens": features[i*size:][:size]}); err != nil {
-			return nil, err
-		}
+// Encode runs the vision encoder on each tile of each photo. Concurrent calls share a batch where the device gains by it.
+func (m *Model) Encode(photos ...Tiles) ([]Features, error) {
+	var pixels [][]uint8
+	for _, tiles := range photos {
+		pixels = append(pixels, tiles.pixels...)
+	}
+	tokens, err := m.toTokens.Do(pixels...)
+	if err != nil {
+		return nil, err
+	}
+	features := make([]Features, len(photos))
+	for i, tiles := range photos {
+		features[i], tokens = slices.Concat(tokens[:len(tiles.pixels)]...), tokens[len(tiles.pixels):]
 	}
 	return features, nil
+}
+
+// newEncoder returns a queue that maps tiles to their "tokens" or to their "patches", of which each has size values.
+func (m *Model) newEncoder(batch int, output string, size int) *merge.Queue[[]uint8, []float32] {
+	side, grid := m.config.Vision.ImageSize, m.config.grid()
+	return merge.New(batch, func(tiles [][]uint8) ([][]float32, error) {
+		n, values := len(tiles), make([]float32, len(tiles)*size)
+		err := m.device.Run(engine.Job{Stage: "captioner: image", Key: [...]any{m.vision, n}, Record: func(p *engine.Plan) {
+			patches := m.vision.Forward(p, p.Pixels("pixels", side, n*side), p.Ints("sequences", n, engine.SpanSize))
+			p.Output("patches", patches)
+			p.Output("tokens", m.vision.Connect(p, patches, p.Ints("order", n*grid*grid, 1)))
+		}}, engine.Data{
+			"pixels": slices.Concat(tiles...), "sequences": nn.Apart(n, grid*grid), "order": shuffleOrder(n, grid, m.config.Shuffle),
+			output: values,
+		})
+		shares := make([][]float32, n)
+		for i := range shares {
+			shares[i] = merge.Share(values, i, n)
+		}
+		return shares, err
+	})
 }

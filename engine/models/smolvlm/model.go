@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"regioncap/engine"
+	"regioncap/engine/models/internal/merge"
 )
 
 // Files are what Load reads from a model's folder.
@@ -22,6 +23,8 @@ type Model struct {
 	vision *vision
 	llama  *llama
 	cache  *engine.Array
+
+	toTokens, toPatches *merge.Queue[[]uint8, []float32]
 }
 
 // Load puts the model in dir on the device.
@@ -36,6 +39,9 @@ func Load(device *engine.Device, dir string) (*Model, error) {
 	}
 	m := &Model{device: device, config: c, vision: newVision(c), llama: newLlama(c.Text)}
 	m.cache = device.NewArray(m.llama.cacheWidth())
+	photos, _ := device.Batch()
+	m.toTokens = m.newEncoder(photos, "tokens", c.tokensPerTile()*c.Text.Width)
+	m.toPatches = m.newEncoder(photos, "patches", c.grid()*c.grid()*c.Vision.Width)
 
 	var loading errgroup.Group
 	loading.Go(func() (err error) {
@@ -49,6 +55,9 @@ func Load(device *engine.Device, dir string) (*Model, error) {
 	}
 	return m, nil
 }
+
+// Batch is how many photos to encode at once, and how many captions to write at once.
+func (m *Model) Batch() (photos, captions int) { return m.device.Batch() }
 
 // Text decodes generated tokens.
 func (m *Model) Text(tokens ...int32) string { return m.chat.Decode(tokens) }

@@ -68,7 +68,7 @@ func (f fixture) check(t *testing.T, m *Model, tiles Tiles, want answers) {
 	features, err := m.Encode(tiles)
 	require.NoError(t, err)
 	session := m.NewSession()
-	tokens := session.Show(prompt, features)
+	tokens := session.Show(prompt, features[0])
 
 	first, err := session.Advance([]search.Step{{Feed: tokens}}, len(want.First.Tokens))
 	require.NoError(t, err)

@@ -13,36 +13,36 @@ type vision struct {
 	Norm      nn.Norm        `tensor:"vision_model.post_layernorm"`
 	Connector nn.Linear      `tensor:"connector.modality_projection.proj,delicate"`
 
-	Sequence, ShuffleOrder *engine.Weight
-	config                 config
+	config config
 }
 
 func newVision(c config) *vision {
 	width, patches := c.Vision.Width, c.grid()*c.grid()
 	return &vision{
-		Patches:      nn.Linear{Weight: engine.Filters(width, 3, c.Vision.PatchSize), Bias: engine.Vector(width)},
-		Positions:    engine.Table(patches, width),
-		Encoder:      nn.NewEncoder(c.Vision.Config),
-		Norm:         nn.NewLayerNorm(width, c.Vision.Epsilon),
-		Connector:    nn.NewProjection(width*c.Shuffle*c.Shuffle, c.Text.Width),
-		Sequence:     nn.AllSeeAll(patches),
-		ShuffleOrder: engine.Constant(1, shuffleOrder(c.grid(), c.Shuffle)),
-		config:       c,
+		Patches:   nn.Linear{Weight: engine.Filters(width, 3, c.Vision.PatchSize), Bias: engine.Vector(width)},
+		Positions: engine.Table(patches, width),
+		Encoder:   nn.NewEncoder(c.Vision.Config),
+		Norm:      nn.NewLayerNorm(width, c.Vision.Epsilon),
+		Connector: nn.NewProjection(width*c.Shuffle*c.Shuffle, c.Text.Width),
+		config:    c,
 	}
 }
 
-// Forward maps one tile's pixels to its tokens, [tokens, text width].
-func (v *vision) Forward(p *engine.Plan, pixels engine.Tensor) engine.Tensor {
+// Forward maps tiles, one below another, to their patches, [patches, width].
+func (v *vision) Forward(p *engine.Plan, pixels, sequences engine.Tensor) engine.Tensor {
 	x := p.Patches(pixels, v.config.Vision.PatchSize, v.config.pixels.Normalization)
-	x = v.Patches.Forward(p, x, engine.Then{Add: p.Weight(v.Positions), Full: true})
-	x = v.Encoder.Forward(p, x, engine.Mask{Sequences: p.Weight(v.Sequence)})
-	x = p.Gather(v.Norm.Forward(p, x), p.Weight(v.ShuffleOrder))
-	return v.Connector.Forward(p, p.Reshape(x, v.Connector.Weight.Cols()), engine.Then{Full: true})
+	x = p.Add(v.Patches.Forward(p, x, engine.Then{Full: true}), p.Weight(v.Positions))
+	return v.Norm.ForwardFull(p, v.Encoder.Forward(p, x, engine.Mask{Sequences: sequences}))
 }
 
-// shuffleOrder lists a grid's patches square by square, so that each square can be read as one long row.
-func shuffleOrder(grid, side int) (order []int32) {
-	for top := 0; top < grid; top += side {
+// Connect folds patches, in their shuffleOrder, into the language model's tokens, [tokens, text width].
+func (v *vision) Connect(p *engine.Plan, patches, order engine.Tensor) engine.Tensor {
+	return v.Connector.Forward(p, p.Reshape(p.Gather(patches, order), v.Connector.Weight.Cols()), engine.Then{Full: true})
+}
+
+// shuffleOrder lists the patches of so many grids square by square, so that each square can be read as one long row.
+func shuffleOrder(grids, grid, side int) (order []int32) {
+	for top := 0; top < grids*grid; top += side {
 		for left := 0; left < grid; left += side {
 			for i := range side * side {
 				order = append(order, int32((top+i/side)*grid+left+i%side))
