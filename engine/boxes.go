@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"regioncap/cgo"
 	"regioncap/engine/box"
 )
@@ -40,27 +38,15 @@ type Detection struct {
 
 // Suppress returns, best first, the detections that no better one of their class overlaps by more than threshold.
 func (d *Device) Suppress(detections []Detection, threshold float32) ([]Detection, error) {
-	if len(detections) == 0 {
-		return nil, nil
-	}
-	var boxes, scores []float32
-	var classes []int32
-	for _, found := range detections {
-		boxes = append(boxes, found.Box.X1, found.Box.Y1, found.Box.X2, found.Box.Y2)
-		scores, classes = append(scores, found.Score), append(classes, found.Class)
-	}
 	n := len(detections)
-	indices := make([]int32, n)
-	err := d.Run(Job{Stage: "suppress", Record: func(p *Plan) {
-		p.Output("kept", p.NMS(p.Floats("boxes", n, 4), p.Floats("scores", n, 1), p.Ints("classes", n, 1),
-			p.Ints("groups", 1, 2), threshold, n))
-	}}, Data{"boxes": boxes, "scores": scores, "classes": classes, "groups": []int32{0, int32(n)}, "kept": indices})
-	if err != nil {
-		return nil, err
+	boxes, scores, classes := make([]box.Box, n), make([]float32, n), make([]int32, n)
+	for i, found := range detections {
+		boxes[i], scores[i], classes[i] = found.Box, found.Score, found.Class
 	}
+	indices, err := d.NMS(boxes, scores, classes, threshold, n)
 	var kept []Detection
-	for _, index := range slices.DeleteFunc(indices, func(index int32) bool { return index < 0 }) {
+	for _, index := range indices {
 		kept = append(kept, detections[index])
 	}
-	return kept, nil
+	return kept, err
 }

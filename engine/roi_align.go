@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"regioncap/cgo"
 )
@@ -18,20 +20,28 @@ type Pooling struct {
 	Aligned             bool    // puts a cell's centre at 0.5, as Detectron2 does
 }
 
+func (pool Pooling) check() error {
+	sides := []int{pool.Height, pool.Width, pool.OutHeight, pool.OutWidth}
+	switch positive := pool.Scale > 0; {
+	case slices.Min(sides) < 1 || slices.Max(sides) > math.MaxInt16:
+		return fmt.Errorf("roi_align: the sides %v must be from 1 to %d", sides, math.MaxInt16)
+	case !positive:
+		return fmt.Errorf("roi_align: the scale must be positive, not %v", pool.Scale)
+	case pool.Samples < 0 || pool.Samples > MaxSamples:
+		return fmt.Errorf("roi_align: the samples must be from 0 to %d, not %d", MaxSamples, pool.Samples)
+	}
+	return nil
+}
+
 // RoIAlign pools features, which has a row of channels for each cell of each image, over boxes. The optional images
 // names each box's image. The result has a row for each bin of each box, and those past a run's boxes hold anything.
 func (p *Plan) RoIAlign(features, boxes, images Tensor, pool Pooling) Tensor {
-	sides := []int{pool.Height, pool.Width, pool.OutHeight, pool.OutWidth}
-	for _, side := range sides {
-		p.check(side > 0 && side <= math.MaxInt16, "roi_align: the sides %v must be from 1 to %d", sides, math.MaxInt16)
-	}
+	err := pool.check()
+	p.check(err == nil, "%w", err)
 	p.check(features.writable() && int(features.Rows) >= pool.Height*pool.Width,
 		"roi_align: %v is no map of %d by %d", features, pool.Height, pool.Width)
 	p.check(boxes.is(cgo.Float32, 4) && (!images.present() || images.is(cgo.Int32, 1) && images.Rows >= boxes.Rows),
 		"roi_align: boxes %v and images %v do not fit", boxes, images)
-	p.check(pool.Scale > 0, "roi_align: the scale must be positive, not %v", pool.Scale)
-	p.check(pool.Samples >= 0 && pool.Samples <= MaxSamples,
-		"roi_align: the samples must be from 0 to %d, not %d", MaxSamples, pool.Samples)
 	out := p.newTensor(features.Type, int(boxes.Rows)*pool.OutHeight*pool.OutWidth, int(features.Cols))
 	record(p, cgo.RoIAlign{
 		Features: p.use(features), Boxes: p.use(boxes), Images: p.use(images), Out: p.use(out),

@@ -7,14 +7,13 @@ namespace regioncap::RC_ISA {
 
 // A box in each lane. Empty lanes are zeros, which overlap nothing.
 struct BoxLanes {
-  static BoxLanes all(const float* box, int32_t label = 0) {
-    return {splat(box[0]), splat(box[1]), splat(box[2]), splat(box[3]), splat(area_of(box)), Ints{} + label};
+  static BoxLanes all(const float* box) {
+    return {splat(box[0]), splat(box[1]), splat(box[2]), splat(box[3]), splat(area_of(box))};
   }
 
-  void set(int lane, const float* box, int32_t box_label = 0) {
+  void set(int lane, const float* box) {
     x1[lane] = box[0], y1[lane] = box[1], x2[lane] = box[2], y2[lane] = box[3];
     area[lane] = area_of(box);
-    label[lane] = box_label;
   }
 
   // Here and in overlap, the outer max also keeps the product out of a fused multiply-add, whose rounding would
@@ -28,7 +27,6 @@ struct BoxLanes {
   }
 
   Floats x1, y1, x2, y2, area;
-  Ints label;
 };
 
 inline void iou(Device& device, const rc_iou& op) {
@@ -41,38 +39,63 @@ inline void iou(Device& device, const rc_iou& op) {
   });
 }
 
-// Each candidate meets only the boxes kept so far, so there is no matrix of pairs, and a full list ends the work.
+// Leaves, best first, up to `limit` of one class's candidates. Each meets only the boxes kept so far, so there is no
+// matrix of pairs, and a full list ends the work: even the sorting, which goes only as far as it must.
+inline void suppress(std::vector<Ranked>& candidates, const View& boxes, float threshold, int64_t limit,
+                     Worker& worker) {
+  const int64_t size = candidates.size();
+  BoxLanes* winners = worker.scratch.get<BoxLanes>(divide_up(std::min(size, limit), kLanes));
+  const auto first = candidates.begin();
+  int64_t found = 0;
+  for (int64_t i = 0, sorted = 0; i < size && found < limit; ++i) {
+    if (i == sorted) {
+      sorted = std::min(size, 2 * (sorted + limit));
+      std::nth_element(first + i, first + sorted, candidates.end());
+      std::sort(first + i, first + sorted);
+    }
+    const float* corners = boxes.row<float>(candidates[i].index);
+    const BoxLanes box = BoxLanes::all(corners);
+    const BoxLanes *rival = winners, *end = winners + divide_up(found, kLanes);
+    while (rival < end && !any_greater(box.overlap(*rival), splat(threshold))) ++rival;
+    if (rival < end) continue;
+    if (found % kLanes == 0) winners[found / kLanes] = BoxLanes();
+    winners[found / kLanes].set(found % kLanes, corners);
+    candidates[found++] = candidates[i];
+  }
+  candidates.resize(found);
+}
+
+// Classes never meet, so each class of each group is a task of its own.
 inline void nms(Device& device, const rc_nms& op) {
   const View boxes = device.view(op.boxes), scores = device.view(op.scores), classes = device.view(op.classes);
   const View groups = device.view(op.groups), kept = device.view(op.kept);
-  device.for_tasks(groups.rows, [&](int64_t group, Worker& worker) {
+  std::vector<std::unordered_map<int32_t, std::vector<Ranked>>> by_class(groups.rows);
+  device.for_tasks(groups.rows, [&](int64_t group, Worker&) {
     const int32_t first = groups.row<int32_t>(group)[0], size = groups.row<int32_t>(group)[1];
     check_range(first, size, boxes.rows, "a group of boxes");
-    std::vector<Ranked> candidates;
+    if (!classes) by_class[group][0].reserve(size);
     for (int32_t i = first; i < first + size; ++i) {
       const float *box = boxes.row<float>(i), score = *scores.row<float>(i);
       if (std::isfinite(score) && std::all_of(box, box + 4, [](float v) { return std::isfinite(v); })) {
-        candidates.push_back({score, i});
+        by_class[group][classes ? *classes.row<int32_t>(i) : 0].push_back({score, i});
       }
     }
-    std::sort(candidates.begin(), candidates.end());
+  });
 
-    BoxLanes* winners = worker.scratch.get<BoxLanes>(divide_up(kept.cols, kLanes));
-    int32_t* indices = kept.row<int32_t>(group);
-    int64_t found = 0;
-    for (size_t i = 0; i < candidates.size() && found < kept.cols; ++i) {
-      const int32_t index = candidates[i].index, label = classes ? *classes.row<int32_t>(index) : 0;
-      const BoxLanes box = BoxLanes::all(boxes.row<float>(index), label);
-      bool suppressed = false;
-      for (const BoxLanes* rival = winners; !suppressed && rival < winners + divide_up(found, kLanes); ++rival) {
-        suppressed = any_greater(rival->label == box.label ? box.overlap(*rival) : Floats{}, splat(op.threshold));
-      }
-      if (suppressed) continue;
-      if (found % kLanes == 0) winners[found / kLanes] = BoxLanes();
-      winners[found / kLanes].set(found % kLanes, boxes.row<float>(index), label);
-      indices[found++] = index;
+  std::vector<std::vector<Ranked>*> lists;
+  for (auto& group : by_class) {
+    for (auto& [label, list] : group) lists.push_back(&list);
+  }
+  device.for_tasks(lists.size(),
+                   [&](int64_t i, Worker& worker) { suppress(*lists[i], boxes, op.threshold, kept.cols, worker); });
+
+  device.for_rows(groups.rows, kept.cols, [&](int64_t group, Worker&) {
+    std::vector<Ranked> winners;
+    for (const auto& [label, list] : by_class[group]) winners.insert(winners.end(), list.begin(), list.end());
+    if (by_class[group].size() > 1) std::sort(winners.begin(), winners.end());
+    for (int64_t i = 0, found = winners.size(); i < kept.cols; ++i) {
+      kept.row<int32_t>(group)[i] = i < found ? winners[i].index : -1;
     }
-    std::fill(indices + found, indices + kept.cols, -1);
   });
 }
 
