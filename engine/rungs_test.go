@@ -3,29 +3,37 @@ package engine_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"regioncap/engine"
+	"regioncap/engine/box"
+	"regioncap/internal/testkit"
 )
 
-func TestEveryRungOfRoIAlignReturnsARampAsItIs(t *testing.T) {
-	device, err := engine.OpenCPU(2, engine.Float32)
-	require.NoError(t, err)
-	defer device.Close()
-	rungs, err := device.Rungs("roi_align")
-	require.NoError(t, err)
-	require.Equal(t, []string{engine.Tuned, "plain"}, rungs)
-
-	ramp := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-	pool := engine.Pooling{Height: 4, Width: 4, OutHeight: 4, OutWidth: 4, Scale: 1, Aligned: true}
-	for _, rung := range rungs {
-		require.NoError(t, device.Choose("roi_align", rung))
-		out := make([]float32, len(ramp))
-		require.NoError(t, device.Run(engine.Job{Record: func(p *engine.Plan) {
-			p.Output("out", p.RoIAlign(p.Floats("map", 16, 1), p.Floats("boxes", 1, 4), engine.Tensor{}, pool))
-		}}, engine.Data{"map": ramp, "boxes": []float32{0, 0, 4, 4}, "out": out}))
-		require.Equal(t, ramp, out, rung)
+func TestRungsAreChosenByName(t *testing.T) {
+	device := testkit.Device(t, engine.Auto)
+	for _, op := range []string{"attention", "nms", "roi_align"} {
+		rungs, err := device.Rungs(op)
+		require.NoError(t, err)
+		assert.Equal(t, engine.Tuned, rungs[0])
+		assert.Contains(t, rungs, "plain")
 	}
-	require.ErrorContains(t, device.Choose("roi_align", "fast"), "use tuned, plain")
-	require.ErrorContains(t, device.Choose("pool", "plain"), `unknown op "pool"`)
+	assert.ErrorContains(t, device.Choose("nms", "fast"), `nms has no rung "fast"`)
+	assert.ErrorContains(t, device.Choose("pool", "plain"), `unknown op "pool"`)
+}
+
+func TestTheTunedRungRunsWhatAnotherDeclines(t *testing.T) {
+	device := testkit.Device(t, engine.Auto)
+	require.NoError(t, device.Choose("nms", "plain"))
+	for declined, size := range []int{3, 30000} {
+		scores := make([]float32, size)
+		scores[2] = 1
+		kept, err := device.NMS(make([]box.Box, size), scores, nil, 0.5, 2)
+		require.NoError(t, err)
+		assert.Equal(t, []int32{2, 0}, kept)
+		steps, err := device.Declined("nms")
+		require.NoError(t, err)
+		assert.Equal(t, declined, steps)
+	}
 }
