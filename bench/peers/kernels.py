@@ -44,7 +44,8 @@ def seconds_for(run: Callable[[], object], device: torch.device) -> float:
 def time_rival(rival: Rival, device: torch.device) -> float:
     """The least time of a call, in rounds of many. On a GPU they replay as a graph where they can, as ours do."""
     with rival.context():
-        once = min(seconds_for(rival.call, device) for _ in range(2))
+        rival.call()  # may compile, or choose an algorithm
+        once = seconds_for(rival.call, device)
         calls = min(int(LONG_ENOUGH / once) + 1, 4096)
 
         def repeat() -> None:

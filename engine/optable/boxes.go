@@ -50,9 +50,12 @@ func spoiled(values fill, every int) fill {
 	}
 }
 
-// overlap is the intersection over union in the given type. Its conversions forbid fused multiply-adds.
+// overlap is the intersection over union in the given type.
 func overlap[T float32 | float64](a, b []float64) T {
-	area := func(x1, y1, x2, y2 float64) T { return T(max(T(x2)-T(x1), 0) * max(T(y2)-T(y1), 0)) }
+	area := func(x1, y1, x2, y2 float64) T {
+		// The outer max keeps the product out of a fused multiply-add.
+		return max(max(T(x2)-T(x1), 0)*(T(y2)-T(y1)), 0)
+	}
 	shared := area(max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3]))
 	if shared == 0 {
 		return 0
@@ -84,8 +87,8 @@ func (s *iou) build(t *trial) {
 
 type nms struct {
 	Groups    int     `word:"groups"`
-	Boxes     int     `word:"boxes" min:"0"` // in each group
-	Limit     int     `word:"limit"`         // on those kept; by default there is none
+	Boxes     int     `word:"boxes" min:"0" max:"200000"` // in each group
+	Limit     int     `word:"limit"`                      // on those kept; by default there is none
 	Classes   int     `word:"classes"`
 	Threshold float32 `word:"threshold" min:"0" max:"1"`
 	Layout    string  `word:"layout" of:"apart, halves"` // no box touches another, or each is half the one before
@@ -95,7 +98,7 @@ type nms struct {
 }
 
 func (s *nms) inputs(t *trial) (boxes, scores fill) {
-	boxes, scores = t.detections(max(s.Boxes, 1)), t.uniform(-1, 1)
+	boxes, scores = t.detections(max(s.Boxes, 1)), t.uniform(0, 1)
 	switch s.Layout {
 	case "apart":
 		boxes = func(row int, box []float64) {

@@ -40,7 +40,7 @@ func (s *linear) build(t *trial) {
 	t.weight = &operand{elements: cgo.Float32, rows: s.Outputs, cols: s.Inputs, fill: t.normal(1 / math.Sqrt(float64(s.Inputs)))}
 	x := t.input("x", t.activations, s.Rows, s.Inputs, t.normal(1))
 	bias := t.vector(s.Bias, "bias", s.Outputs)
-	gate := t.optional(s.Gate, "gate", t.activations, s.Rows, s.Outputs, t.uniform(-1, 1))
+	gate := t.optional(s.Gate, "gate", t.activations, s.Rows, s.Outputs, t.uniform(0, 1))
 	residual := t.optional(s.Residual, "residual", result, s.Rows, s.Outputs, t.normal(1))
 	out := t.output("out", result, s.Rows, s.Outputs, noise[t.precision], func(row int, values, _ []float64) {
 		for col := range values {

@@ -24,7 +24,7 @@ func (s *norm) build(t *trial) {
 	if s.Narrow {
 		elements = t.activations
 	}
-	x := t.input("x", elements, s.Rows, s.Cols, t.uniform(-1, 3))
+	x := t.input("x", elements, s.Rows, s.Cols, t.uniform(1, 2))
 	gain, bias := t.vector(s.Gain, "gain", s.Cols), t.vector(s.Bias, "bias", s.Cols)
 	out := t.output("out", t.activations, s.Rows, s.Cols, noise[cgo.Float32], func(row int, values, _ []float64) {
 		var mean float64

@@ -13,7 +13,7 @@ import (
 )
 
 // MaxValues is the limit on the values in all of a case's tensors.
-const MaxValues = 1 << 28
+const MaxValues = 1 << 27
 
 // trial is a case, made ready for one device.
 type trial struct {
@@ -104,7 +104,7 @@ func (t *trial) optional(present bool, name string, elements cgo.Type, rows, col
 
 // vector is an optional bias or gain.
 func (t *trial) vector(present bool, name string, cols int) *operand {
-	o := t.optional(present, name, cgo.Float32, 1, cols, t.uniform(-1, 1))
+	o := t.optional(present, name, cgo.Float32, 1, cols, t.uniform(0, 1))
 	if present {
 		o.dense = true
 	}
@@ -146,8 +146,8 @@ func (t *trial) normal(deviation float64) fill {
 	return each(func() float64 { return deviation * t.random.NormFloat64() })
 }
 
-func (t *trial) uniform(low, high float64) fill {
-	return each(func() float64 { return low + (high-low)*t.random.Float64() })
+func (t *trial) uniform(mean, reach float64) fill {
+	return each(func() float64 { return mean + reach*(2*t.random.Float64()-1) })
 }
 
 // below gives whole numbers from 0.
