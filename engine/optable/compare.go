@@ -52,7 +52,7 @@ func (o *operand) compare(step int, total *deviation) error {
 		o.expect.reference(row, want, scales)
 		for col, value := range want {
 			count++
-			if !math.IsInf(value, 0) {
+			if o.elements != cgo.Int32 && !math.IsInf(value, 0) { // indices are right or wrong
 				total.values += value * value
 			}
 			if got[col] == value {

@@ -74,7 +74,7 @@ func TestBadShapesAreRefused(t *testing.T) {
 		{Op: "iou", Shape: "rows=0"}:                    "rows must be from 1 to",
 		{Op: "iou", Shape: "rows=1.5"}:                  "rows must be from 1 to",
 		{Op: "iou", Shape: "rows=1e6,cols=1e6"}:         "the limit is",
-		{Op: "nms", Shape: "groups=1e6,boxes=1e6"}:      "the limit is",
+		{Op: "nms", Shape: "groups=1e6,boxes=1e5"}:      "the limit is",
 		{Op: "linear", Shape: "inputs=1e6,outputs=1e6"}: "the limit is",
 		{Op: "nms", Shape: "threshold=nan"}:             "threshold must be from 0 to 1",
 		{Op: "nms", Shape: "ties=maybe"}:                "ties stands alone",
