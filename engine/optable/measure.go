@@ -111,7 +111,7 @@ func (t *trial) time() (float64, error) {
 		return 0, err
 	}
 	for steps := 1; ; steps *= 4 {
-		took, err := t.quickest(steps, 2)
+		took, err := t.quickest(steps, 3)
 		if took > max(longEnough, 3*overhead) || steps == mostSteps || err != nil {
 			if err == nil && took < patience {
 				took, err = t.quickest(steps, 8)
@@ -124,7 +124,7 @@ func (t *trial) time() (float64, error) {
 // patience ends the repeats of a slow kernel early.
 const patience = 500 * time.Millisecond
 
-// quickest is the least time of several runs of a plan. The first of them also records it.
+// quickest is the least time of several runs of a plan. The first also records it, and a GPU captures the second.
 func (t *trial) quickest(steps, runs int) (time.Duration, error) {
 	job, data := t.job(steps)
 	best, began := time.Duration(math.MaxInt64), time.Now()
