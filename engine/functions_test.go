@@ -117,9 +117,9 @@ func TestAttentionIgnoresWhatIsMasked(t *testing.T) {
 		assert.Equal(t, make([]float32, 2*size), out[:2*size], "queries that see nothing")
 		assert.InDeltaSlice(t, ones[2*size:], out[2*size:], 0.02, "NaN past the sequence")
 
-		out, err = device.Attention(ones, lastIsNaN, ones, engine.Heads{Size: size, Count: 1, Causal: true})
+		out, err = device.Attention(ones, lastIsNaN, lastIsNaN, engine.Heads{Size: size, Count: 1, Causal: true})
 		require.NoError(t, err)
-		assert.InDeltaSlice(t, ones[size:], out[:len(out)-size], 0.02, "NaN in a later key")
+		assert.InDeltaSlice(t, ones[size:], out[:len(out)-size], 0.02, "NaN in a later key and value")
 	})
 }
 

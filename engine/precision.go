@@ -32,7 +32,7 @@ func (p Precision) on(backend *cgo.Backend) (Precision, error) {
 	if !known {
 		return "", fmt.Errorf("unknown precision %q: use auto, float32, bfloat16 or int8", string(p))
 	}
-	if !backend.Multiplies(products) {
+	if products == cgo.Int8 && !backend.Multiplies(products) { // bfloat16 can always be widened
 		return "", fmt.Errorf("%w: this processor (%s) has no %s products; use auto or float32", errors.ErrUnsupported, backend.Name(), p)
 	}
 	return p, nil
@@ -48,12 +48,8 @@ func (d *Device) activationType() cgo.Type {
 
 // productType is the type that a product's operands take. A delicate product is never done in int8.
 func (d *Device) productType(delicate bool) cgo.Type {
-	switch {
-	case d.precision != Int8 || !delicate:
-		return precisionTypes[d.precision]
-	case d.backend.Multiplies(cgo.BFloat16):
+	if d.precision == Int8 && delicate {
 		return cgo.BFloat16
-	default:
-		return cgo.Float32
 	}
+	return precisionTypes[d.precision]
 }

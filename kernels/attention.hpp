@@ -36,6 +36,18 @@ void attend_in_tiles(Device& device, const AttentionInputs& in, const std::vecto
   });
 }
 
+// A tile gives a hidden key the weight 0, which hides its value only if that is finite.
+inline bool has_finite_values(const AttentionInputs& in, const Sequence& sequence) {
+  Words taints{};  // x - x is 0, or NaN
+  for (int key = 0; key < sequence.keys; ++key) {
+    for_vectors(in.v.cols, [&, values = in.value(sequence, key, 0)](int64_t i, int count) {
+      const Floats x = load(values, i, count);
+      taints |= (Words)(x - x);
+    });
+  }
+  return sum_of_lanes(to_floats(taints != 0)) == 0;
+}
+
 inline void attention(Device& device, const rc_attention& op) {
   constexpr int kFewQueries = 4;
   const AttentionInputs in(device, op);
@@ -45,7 +57,8 @@ inline void attention(Device& device, const rc_attention& op) {
     Sequence sequence;
     std::memcpy(&sequence, listed.row<int32_t>(i), sizeof sequence);
     in.check(sequence);
-    (sequence.queries <= kFewQueries ? direct : tiled).push_back(sequence);
+    (sequence.queries <= kFewQueries || (in.causal && !has_finite_values(in, sequence)) ? direct : tiled)
+        .push_back(sequence);
   }
 
   device.for_tasks(direct.size() * in.key_heads, [&](int64_t task, Worker& worker) {
@@ -57,6 +70,9 @@ inline void attention(Device& device, const rc_attention& op) {
 #if RC_LANES == 16
   if (op.precision == RC_INT8 && device.processor.int8_dot) return attend_in_tiles<Int8Words>(device, in, tiled);
   if (op.precision != RC_FLOAT32 && device.processor.bf16_dot) return attend_in_tiles<Bfloat16Words>(device, in, tiled);
+#endif
+#if RC_LANES > 4
+  if (op.precision == RC_INT8 && in.head_size <= kMixBlock) return attend_in_tiles<NarrowWords>(device, in, tiled);
 #endif
   attend_in_tiles<Float32Words>(device, in, tiled);
 }

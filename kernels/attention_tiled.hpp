@@ -1,55 +1,21 @@
 // Attention in tiles, with a running softmax, so that scores never leave the L1 cache.
 //
-// Each lane holds one query throughout. Both products are then "broadcast a word, multiply by vectors", and the softmax
-// needs no sums across lanes. A word is one float32, two bfloat16 or four int8: one kernel serves all three.
+// Each lane holds one query throughout. Both products are then those of words.hpp, so one kernel serves every format,
+// and the softmax needs no sums across lanes.
 #pragma once
 
 #include "attention_inputs.hpp"
-#include "quantize.hpp"
+#include "narrow.hpp"
 
 namespace regioncap::RC_ISA {
 
-struct Float32Words {
-  using Sums = Floats;
-  static constexpr int kType = RC_FLOAT32, kPerWord = 1;
-  RC_INLINE static Words interleave(const Floats* values) { return (Words)values[0]; }
-  RC_INLINE static Sums dot(Sums sums, Words lanes, Words word) { return sums + (Floats)lanes * (Floats)word; }
-  RC_INLINE static Floats total(Sums sums) { return sums; }
-  static constexpr uint32_t kOnes = 0x3f800000;
-};
-
-#if RC_LANES == 16
-struct Bfloat16Words {
-  using Sums = Floats;
-  static constexpr int kType = RC_BFLOAT16, kPerWord = 2;
-  RC_INLINE static Words interleave(const Floats* values) {
-    return round_to_bfloat16(values[0]) >> 16 | (round_to_bfloat16(values[1]) & 0xffff0000);
-  }
-  RC_INLINE static Sums dot(Sums sums, Words lanes, Words word) { return dot_bfloat16(sums, lanes, word); }
-  RC_INLINE static Floats total(Sums sums) { return sums; }
-  static constexpr uint32_t kOnes = 0x3f803f80;
-};
-
-// Lanes are unsigned (queries, weights) and broadcast words are signed (keys, values).
-struct Int8Words {
-  using Sums = Ints;
-  static constexpr int kType = RC_INT8, kPerWord = 4;
-  RC_INLINE static Words interleave(const Floats* values) {
-    Words word{};
-    RC_UNROLL for (int i = 0; i < 4; ++i) word |= ((Words)round_to_ints(values[i]) & 255) << (8 * i);
-    return word;
-  }
-  RC_INLINE static Sums dot(Sums sums, Words lanes, Words word) { return dot_uint8_int8(sums, lanes, word); }
-  RC_INLINE static Floats total(Sums sums) { return to_floats(sums); }
-  static constexpr uint32_t kOnes = 0x01010101;
-};
-#endif
-
 template <class Format>
 class TiledAttention {
+  static constexpr bool kNarrow = std::is_same_v<Format, NarrowWords>;
+
  public:
   // Registers hold kStep x kVectors sums.
-  static constexpr int kStep = 4, kVectors = kLanes == 16 ? 4 : 3, kQueries = kVectors * kLanes;
+  static constexpr int kStep = 4, kVectors = kLanes == 16 ? 4 : kNarrow ? 2 : 3, kQueries = kVectors * kLanes;
 
   TiledAttention(const AttentionInputs& in, const Sequence& sequence, int key_head, void* memory)
       : in_(in),
@@ -81,12 +47,7 @@ class TiledAttention {
   void pack_values(Worker& worker) const {
     const float* values = centered_copy(&AttentionInputs::value, worker, value_means_);
     for (int64_t col = 0; col < width_; col += kLanes) {
-      Floats scales = splat(1);
-      if constexpr (kQuantized) {
-        Floats peaks = splat(1e-30f);
-        for (int64_t i = 0; i < sequence_.keys; ++i) peaks = max(peaks, abs(read<Floats>(values + i * width_ + col)));
-        scales = peaks / 127;
-      }
+      const Floats scales = kQuantized ? column_scales(values + col) : splat(1);
       write(value_scales_ + col, scales);
       const Floats inverses = 1 / scales;
       for (int64_t i = 0; i < padded_keys_; i += kPerWord) {
@@ -109,11 +70,10 @@ class TiledAttention {
     const int seen_by_all = in_.visible(sequence_, first_query);
     const int seen_by_any = in_.visible(sequence_, first_query + queries - 1);
     for (int first_key = 0; first_key < seen_by_any; first_key += kBlock) {
-      const int keys = round_up(std::min(kBlock, seen_by_any - first_key), kStep);
-      if (first_key + keys <= seen_by_all) {
-        add_block<false>(tile, first_key, keys);
+      if (first_key + kBlock <= seen_by_all) {
+        add_block<false>(tile, first_key, kBlock);
       } else {
-        add_block<true>(tile, first_key, keys);
+        add_block<true>(tile, first_key, round_up(std::min(kBlock, seen_by_any - first_key), kStep));
       }
     }
     store_results(tile, head, first_query, queries);
@@ -162,8 +122,27 @@ class TiledAttention {
     return copy;
   }
 
+  // What one level is worth in each of kLanes columns of values.
+  Floats column_scales(const float* values) const {
+    Floats peaks{}, longest{};
+    for (int64_t first = 0; first < padded_keys_; first += kBlock) {
+      HalfLengths lengths;
+      for (int64_t i = first; i < std::min(first + kBlock, padded_keys_); i += kStep) {
+        Floats rows[kStep];
+        RC_UNROLL for (int j = 0; j < kStep; ++j) {
+          rows[j] = read<Floats>(values + (i + j) * width_);
+          peaks = max(peaks, abs(rows[j]));
+        }
+        if (kNarrow) lengths.add(rows);
+      }
+      longest = max(longest, max(lengths.low, lengths.high));
+    }
+    return max(max(peaks / 127, square_root(longest) / kNarrowLength), splat(kLeastScale));
+  }
+
   Quantized pack_row(Row row, int zero_point, float* mixed, uint32_t* words) const {
-    if (kQuantized) return quantize(row, in_.head_size, 127, zero_point, mixed, reinterpret_cast<char*>(words));
+    if (kNarrow) return quantize_narrow(row, 0, in_.head_size, zero_point, words);
+    if (kQuantized) return quantize(row, in_.head_size, zero_point, mixed, reinterpret_cast<char*>(words));
     convert(row, {words, Format::kType}, in_.head_size, key_words_ * kPerWord);
     return {1, 0};
   }
@@ -191,23 +170,54 @@ class TiledAttention {
     }
   }
 
-  // sums[i][v] += the sum over d of lanes[d][v] . words[i * across + d * down]
-  template <int kWide>
+  template <bool kWholeBlock, int kWide>
   RC_INLINE static void multiply(Sums (&sums)[kStep][kWide], const Words (*lanes)[kWide], int64_t depth,
                                  const uint32_t* words, int64_t across, int64_t down) {
-    do {
-      RC_UNROLL for (int i = 0; i < kStep; ++i) {
-        const Words word = Words{} + words[i * across];
-        RC_UNROLL for (int v = 0; v < kWide; ++v) sums[i][v] = Format::dot(sums[i][v], (*lanes)[v], word);
+    if constexpr (kNarrow && kWholeBlock) return multiply_block(sums, lanes, words, across, down);
+    multiply_words<Format>(sums, lanes, depth, words, across, down);
+  }
+
+  struct Weighed {
+    Floats total;  // of the weights as rounded
+    Floats unit;   // what a weight of 1 is worth, beside the peak
+  };
+
+  // Turns vector v of a block's scores into weights.
+  template <bool kMasked, int kWide>
+  RC_INLINE static Weighed weigh(Floats (*scores)[kWide], int keys, int v, Floats scale, Floats peak,
+                                 Words (*weights)[kWide]) {
+    constexpr float kTopExponent = kQuantized ? 7.99f : 0;
+    const Floats shift = kTopExponent - peak;
+    const auto exponential = [&](int key) {
+      const Floats score = scores[key][v], weight = exp2<kPerWord != 1>(score * scale + shift);
+      return !kMasked ? weight : score > kHidden ? weight : Floats{};
+    };
+    Floats unit = splat(1);
+    if constexpr (kNarrow) {  // the weights' length sets their scale, so they take two passes
+      HalfLengths lengths;
+      for (int key = 0; key < keys; key += kPerWord) {
+        Floats group[kPerWord];
+        RC_UNROLL for (int i = 0; i < kPerWord; ++i) scores[key + i][v] = group[i] = exponential(key + i);
+        lengths.add(group);
       }
-      words += down;
-      ++lanes;
-    } while (--depth > 0);
+      unit = max(square_root(max(lengths.low, lengths.high)) * (1 / kNarrowLength), unit);
+    }
+    const Floats inverse = 1 / unit;
+    Sums total{};
+    for (int key = 0; key < keys; key += kPerWord) {
+      Floats group[kPerWord];
+      RC_UNROLL for (int i = 0; i < kPerWord; ++i) group[i] =
+          kNarrow ? scores[key + i][v] * inverse : exponential(key + i);
+      weights[key / kPerWord][v] = Format::interleave(group);
+      total = Format::dot(total, weights[key / kPerWord][v], Words{} + Format::kOnes);
+    }
+    return {Format::total(total), unit};
   }
 
   template <bool kMasked, int kWide>
   void add_block(Tile<kWide>& tile, int first_key, int keys) const {
     // Products of queries and keys.
+    const int64_t key_words = kNarrow ? kBlockWords : key_words_;
     Floats scores[kBlock][kWide], peaks[kWide];
     RC_UNROLL for (int v = 0; v < kWide; ++v) peaks[v] = splat(kHidden);
     for (int step = 0; step < keys; step += kStep) {
@@ -215,11 +225,10 @@ class TiledAttention {
       Sums sums[kStep][kWide];
       RC_UNROLL for (int i = 0; i < kStep; ++i) {
         RC_UNROLL for (int v = 0; v < kWide; ++v) {
-          sums[i][v] = Sums{};
-          if constexpr (kQuantized) sums[i][v] -= key_scales_[key + i].sum * kZeroPoint;
+          sums[i][v] = kQuantized ? (Sums)broadcast(&key_scales_[key + i].start) : Sums{};
         }
       }
-      multiply(sums, tile.queries, key_words_, keys_ + key * key_words_, key_words_, 1);
+      multiply<true>(sums, tile.queries, key_words, keys_ + key * key_words, key_words, 1);
       RC_UNROLL for (int i = 0; i < kStep; ++i) {
         RC_UNROLL for (int v = 0; v < kWide; ++v) {
           Floats score = Format::total(sums[i][v]);
@@ -231,35 +240,23 @@ class TiledAttention {
       }
     }
 
-    // Weights are relative to this block's own peak, so that in int8 every block gets all 255 levels.
-    constexpr float kTopExponent = kQuantized ? 7.99f : 0;
+    // Weights are relative to this block's own peak, so that in int8 every block gets all the levels.
     Words weights[kBlock / kPerWord][kWide];
     Floats old_share[kWide], new_share[kWide];
     for (int v = 0; v < kWide; ++v) {
-      const Floats scale = tile.scales[v];
-      const Floats peak = peaks[v] > kHidden ? peaks[v] * scale : splat(kHidden), shift = kTopExponent - peak;
-      Sums total{};
-      for (int key = 0; key < keys; key += kPerWord) {
-        Floats group[kPerWord];
-        RC_UNROLL for (int i = 0; i < kPerWord; ++i) {
-          const Floats score = scores[key + i][v];
-          group[i] = exp2<kPerWord != 1>(score * scale + shift);
-          if (kMasked) group[i] = score > kHidden ? group[i] : Floats{};
-        }
-        const Words word = weights[key / kPerWord][v] = Format::interleave(group);
-        total = Format::dot(total, word, Words{} + Format::kOnes);  // of the weights as rounded
-      }
+      const Floats peak = peaks[v] > kHidden ? peaks[v] * tile.scales[v] : splat(kHidden);
+      const auto [total, unit] = weigh<kMasked>(scores, keys, v, tile.scales[v], peak, weights);
       const Floats highest = max(tile.peaks[v], peak);
       old_share[v] = exp2(tile.peaks[v] - highest);
-      new_share[v] = exp2(peak - highest);
-      tile.totals[v] = tile.totals[v] * old_share[v] + Format::total(total) * new_share[v];
+      new_share[v] = exp2(peak - highest) * unit;
+      tile.totals[v] = tile.totals[v] * old_share[v] + total * new_share[v];
       tile.peaks[v] = highest;
     }
 
     // Products of weights and values.
     for (int col = 0; col < in_.head_size; col += kStep) {
       Sums sums[kStep][kWide] = {};
-      multiply(sums, weights, keys / kPerWord, values_ + first_key / kPerWord * width_ + col, 1, width_);
+      multiply<!kMasked>(sums, weights, keys / kPerWord, values_ + first_key / kPerWord * width_ + col, 1, width_);
       RC_UNROLL for (int i = 0; i < kStep; ++i) {
         RC_UNROLL for (int v = 0; v < kWide; ++v) {
           tile.results[col + i][v] = tile.results[col + i][v] * old_share[v] + Format::total(sums[i][v]) * new_share[v];

@@ -26,6 +26,10 @@ RC_INLINE void store(Row row, int64_t index, Floats value, int count = kLanes) {
   write(row.data + 2 * index, low_halves(round_to_bfloat16(value) >> 16), count);
 }
 
+RC_INLINE void prefetch(Row row, int64_t size) {
+  for (int64_t byte = 0; byte < size * size_of(row.type); byte += kCacheLine) __builtin_prefetch(row.data + byte);
+}
+
 inline void convert(Row from, Row to, int64_t size) {
   if (from.type == to.type) {
     std::memcpy(to.data, from.data, size * size_of(to.type));

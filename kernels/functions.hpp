@@ -11,13 +11,11 @@ constexpr float kLog2E = 1.44269504f;
 // The polynomials are minimax fits on [-0.5, 0.5]: exact to float32's last bits, or coarse, to 1e-4.
 template <bool kCoarse = false>
 RC_INLINE Floats exp2(Floats x) {
-  x = max(splat(-100), x);
-  const Floats whole = round(x), f = x - whole;
-  if (kCoarse) return scale_by_power(0.999928072f + f * (0.693260987f + f * (0.242611143f + f * 0.0551716704f)), whole);
-  return scale_by_power(
-      1.00000007f +
-          f * (0.693146967f + f * (0.240221197f + f * (0.0555071328f + f * (0.00967554166f + f * 0.00132764721f)))),
-      whole);
+  const Exponent exponent(max(splat(-100), x));
+  const Floats f = exponent.rest;
+  if (kCoarse) return exponent.scale(0.999928072f + f * (0.693260987f + f * (0.242611143f + f * 0.0551716704f)));
+  const Floats tail = 0.0555071328f + f * (0.00967554166f + f * 0.00132764721f);
+  return exponent.scale(1.00000007f + f * (0.693146967f + f * (0.240221197f + f * tail)));
 }
 
 // x sigmoid(y)
@@ -31,18 +29,18 @@ RC_INLINE Floats gelu(Floats x) {
   return max(Floats{}, x) - 0.5f * abs(x) * series * exp2(z * z * -kLog2E);
 }
 
-RC_INLINE Floats activate(Floats x, int activation) {
+template <int kCount>
+RC_INLINE void activate(Floats (&values)[kCount], int activation) {
+  const auto apply = [&](auto function) { RC_UNROLL for (Floats& x : values) x = function(x); };
   switch (activation) {
     case RC_GELU:
-      return gelu(x);
+      return apply([&](Floats x) { return gelu(x); });
     case RC_GELU_TANH:
-      return times_sigmoid(x, x * (1.5957691f + 0.071354816f * x * x));
+      return apply([&](Floats x) { return times_sigmoid(x, x * (1.5957691f + 0.071354816f * x * x)); });
     case RC_QUICK_GELU:
-      return times_sigmoid(x, 1.702f * x);
+      return apply([&](Floats x) { return times_sigmoid(x, 1.702f * x); });
     case RC_SILU:
-      return times_sigmoid(x, x);
-    default:
-      return x;
+      return apply([&](Floats x) { return times_sigmoid(x, x); });
   }
 }
 

@@ -1,135 +1,86 @@
-// Matrix products. oneDNN multiplies a block of rows by one panel of weights; we convert the rows before it, and finish
-// each tile while it is still in the cache.
+// Matrix products. A task multiplies a block of rows by one panel of weights, and finishes that tile while it is still
+// in the cache.
 #pragma once
 
 #include "functions.hpp"
-#include "quantize.hpp"
+#include "panels.hpp"
 
 namespace regioncap::RC_ISA {
 
-// What turns a panel's int32 sums back into real numbers.
-struct PanelScales {
-  float scale[kPanel];
-  int32_t excess[kPanel];  // the share of each sum that comes from the rows' zero point
-};
-
-// A packed matrix is a list of panels, each a PanelScales and then the weights in oneDNN's layout.
-struct PackedLayout {
-  PackedLayout(Device& device, int precision, int64_t rows, int64_t cols)
-      : depth(round_up(cols, kMixBlock)),
-        row_bytes(depth * size_of(precision)),
-        panels(divide_up(rows, kPanel)),
-        panel_bytes(sizeof(PanelScales) + device.workers[0].product(precision, depth).panel_bytes()) {}
-
-  int64_t depth, row_bytes, panels, panel_bytes;
-};
-
 inline int64_t packed_bytes(Device& device, int precision, int64_t rows, int64_t cols) {
-  const PackedLayout layout(device, precision, rows, cols);
-  return layout.panels * layout.panel_bytes;
+  return divide_up(rows, kPanel) *
+         with_panels(device, precision, cols, [](const auto& panels) { return panels.panel_bytes(); });
 }
 
 inline void pack(Device& device, int precision, const View& matrix, char* packed) {
-  const PackedLayout layout(device, precision, matrix.rows, matrix.cols);
-  // Without VNNI, pairs of products are added in 16 bits, which only 7-bit weights cannot overflow.
-  const float limit = device.processor.int8_dot ? 127 : 63;
-  device.for_tasks(layout.panels, [&](int64_t panel, Worker& worker) {
-    float* mixed = worker.scratch.get<float>((1 + kPanel) * layout.depth);
-    char* plain = reinterpret_cast<char*>(mixed + layout.depth);
-    auto* scales = reinterpret_cast<PanelScales*>(packed + panel * layout.panel_bytes);
-    *scales = {};
-    const int64_t rows = std::min<int64_t>(kPanel, matrix.rows - panel * kPanel);
-    for (int64_t i = 0; i < rows; ++i) {
-      const Row weights = matrix.at(panel * kPanel + i);
-      if (precision == RC_INT8) {
-        const Quantized row = quantize(weights, matrix.cols, limit, 0, mixed, plain + i * layout.row_bytes);
-        scales->scale[i] = row.scale;
-        scales->excess[i] = row.sum * kZeroPoint;
-      } else {
-        convert(weights, {plain + i * layout.row_bytes, precision}, matrix.cols, layout.depth);
-      }
-    }
-    std::memset(plain + rows * layout.row_bytes, 0, (kPanel - rows) * layout.row_bytes);
-    worker.product(precision, layout.depth).pack(plain, scales + 1);
+  with_panels(device, precision, matrix.cols, [&](const auto& panels) {
+    device.for_tasks(divide_up(matrix.rows, kPanel), [&](int64_t panel, Worker& worker) {
+      View weights = matrix;
+      weights.data = matrix.at(panel * kPanel).data;
+      weights.rows = std::min<int64_t>(kPanel, matrix.rows - panel * kPanel);
+      panels.pack(weights, packed + panel * panels.panel_bytes(), worker);
+    });
   });
 }
 
-class Linear {
- public:
-  Linear(Device& device, const rc_linear& op)
-      : device_(device),
-        x_(device.view(op.x)),
-        weight_(device.view(op.weight)),
-        bias_(device.view(op.bias)),
-        gate_(device.view(op.gate)),
-        residual_(device.view(op.residual)),
-        out_(device.view(op.out)),
-        activation_(op.activation),
-        layout_(device, weight_.type, weight_.rows, weight_.cols) {}
-
-  void run() {
-    if (x_.rows == 0) return;
-    // Blocks of about equal height, low enough to stay in the L2 cache while the panels pass by.
-    constexpr int64_t kBlockBytes = 400 << 10;
-    const int64_t tallest = std::clamp<int64_t>(kBlockBytes / layout_.row_bytes, 32, 256);
-    const int64_t height = PanelProduct::padded_rows(divide_up(x_.rows, divide_up(x_.rows, tallest)));
-    const int64_t blocks = divide_up(x_.rows, height);
-    prepare_rows(blocks * height);
-    device_.for_tasks(blocks * layout_.panels, [&](int64_t task, Worker& worker) {
-      const int64_t first_row = task / layout_.panels * height, panel = task % layout_.panels;
-      const int64_t rows = std::min(height, x_.rows - first_row);
-      const auto* scales = reinterpret_cast<const PanelScales*>(weight_.data + panel * layout_.panel_bytes);
-      float* sums = worker.scratch.get<float>(height * kPanel);
-      worker.product(weight_.type, layout_.depth)
-          .multiply(rows_ + first_row * layout_.row_bytes, rows, scales + 1, sums);
-      finish(sums, *scales, first_row, rows, panel * kPanel);
-    });
-  }
-
- private:
-  // Converts x to the weights' precision. Padding rows hold leftovers, and their results are never read.
-  void prepare_rows(int64_t padded_rows) {
-    rows_ = device_.shared.get<char>(padded_rows * (layout_.row_bytes + sizeof(float)));
-    row_scales_ = reinterpret_cast<float*>(rows_ + padded_rows * layout_.row_bytes);
-    device_.for_rows(x_.rows, x_.cols, [&](int64_t row, Worker& worker) {
-      char* to = rows_ + row * layout_.row_bytes;
-      if (weight_.type != RC_INT8) return convert(x_.at(row), {to, weight_.type}, x_.cols, layout_.depth);
-      float* mixed = worker.scratch.get<float>(layout_.depth);
-      row_scales_[row] = quantize(x_.at(row), x_.cols, 127, kZeroPoint, mixed, to).scale;
-    });
-  }
-
-  void finish(const float* sums, const PanelScales& scales, int64_t first_row, int64_t rows, int64_t col) const {
-    const int64_t cols = std::min<int64_t>(kPanel, out_.cols - col);
-    const bool quantized = weight_.type == RC_INT8;
-    const int activation = activation_;
-    const View gate = gate_, residual = residual_, out = out_;  // copies, which stores cannot alias
-    const float* bias = bias_ ? bias_.row<float>(0) + col : nullptr;
-    for (int64_t row = first_row; row < first_row + rows; ++row, sums += kPanel) {
-      const float row_scale = row_scales_[row];
-      const Row gates = gate.at(row, col), residuals = residual.at(row, col), results = out.at(row, col);
-      for_vectors(cols, [&](int64_t i, int count) {
-        Floats y = read<Floats>(sums + i);
-        if (quantized)
-          y = to_floats((Ints)y - read<Ints>(scales.excess + i)) * read<Floats>(scales.scale + i) * row_scale;
-        if (bias) y += read<Floats>(bias + i, count);
-        y = activate(y, activation);
-        if (gate) y *= load(gates, i, count);
-        if (residual) y += load(residuals, i, count);
-        store(results, i, y, count);
-      });
+// What follows the product.
+struct Epilogue {
+  [[gnu::flatten]] void finish(const float* sums, int64_t first_row, int64_t rows, int64_t col) const {
+    const int64_t cols = out.cols - col;
+    if (cols >= kPanel) return finish_rows<kPanel / kLanes>(*this, sums, first_row, rows, col, kLanes);
+    for (int64_t i = 0; i < cols; i += kLanes) {
+      finish_rows<1>(*this, sums + i, first_row, rows, col + i, std::min<int64_t>(kLanes, cols - i));
     }
   }
 
-  Device& device_;
-  const View x_, weight_, bias_, gate_, residual_, out_;
-  const int activation_;
-  const PackedLayout layout_;
-  char* rows_ = nullptr;
-  float* row_scales_ = nullptr;
+  // Does kWide vectors of `count` columns in each row. `e` is a copy, which stores cannot alias.
+  template <int kWide>
+  RC_INLINE static void finish_rows(Epilogue e, const float* sums, int64_t first_row, int64_t rows, int64_t col,
+                                    int count) {
+    constexpr int kRowsAhead = 8;  // a tile's rows lie too far apart for the processor to fetch them by itself
+    for (int64_t row = first_row; row < first_row + rows; ++row, sums += kPanel) {
+      Floats y[kWide];
+      const auto combine = [&](const View& operand, int64_t at, auto apply) {
+        if (!operand) return;
+        const Row values = operand.at(at, col);
+        RC_UNROLL for (int v = 0; v < kWide; ++v) y[v] = apply(y[v], load(values, v * kLanes, count));
+      };
+      if (e.residual) prefetch(e.residual.at(row + kRowsAhead, col), kWide * kLanes);
+      prefetch(e.out.at(row + kRowsAhead, col), kWide * kLanes);
+      RC_UNROLL for (int v = 0; v < kWide; ++v) y[v] = read<Floats>(sums + v * kLanes);
+      combine(e.bias, 0, [&](Floats a, Floats b) { return a + b; });
+      activate(y, e.activation);
+      combine(e.gate, row, [&](Floats a, Floats b) { return a * b; });
+      combine(e.residual, row, [&](Floats a, Floats b) { return a + b; });
+      const Row results = e.out.at(row, col);
+      RC_UNROLL for (int v = 0; v < kWide; ++v) store(results, v * kLanes, y[v], count);
+    }
+  }
+
+  View bias, gate, residual, out;
+  int activation;
 };
 
-inline void linear(Device& device, const rc_linear& op) { Linear(device, op).run(); }
+inline void linear(Device& device, const rc_linear& op) {
+  const View x = device.view(op.x), weight = device.view(op.weight);
+  const Epilogue epilogue{device.view(op.bias), device.view(op.gate), device.view(op.residual), device.view(op.out),
+                          op.activation};
+  if (x.rows == 0) return;
+  with_panels(device, weight.type, weight.cols, [&](auto&& panels) {
+    // Blocks of about equal height, low enough to stay in the L2 cache while the panels pass by.
+    const int64_t tallest = std::clamp<int64_t>(level2_cache_bytes() * 2 / 5 / panels.row_bytes(), 32, 256);
+    const int64_t height = panels.padded_rows(divide_up(x.rows, divide_up(x.rows, tallest)));
+    const int64_t blocks = divide_up(x.rows, height), across = divide_up(weight.rows, kPanel);
+    panels.prepare(device, x, blocks * height);
+    device.for_tasks(blocks * across, [&](int64_t task, Worker& worker) {
+      const int64_t first_row = task / across * height, rows = std::min(height, x.rows - first_row),
+                    panel = task % across;
+      float* sums = worker.scratch.get<float>(height * kPanel);
+      panels.multiply(first_row, rows, weight.data + panel * panels.panel_bytes(), sums, worker);
+      epilogue.finish(sums, first_row, rows, panel * kPanel);
+    });
+  });
+}
 
 inline void dot(Device& device, const rc_dot& op) {
   constexpr int64_t kTile = 128;

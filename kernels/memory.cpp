@@ -1,7 +1,9 @@
 #include "memory.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -27,6 +29,12 @@ void* map_pages(size_t bytes) {
 
 void unmap_pages(void* pages, size_t bytes) {
   if (pages != nullptr) munmap(pages, round_up(bytes, kHugePage));
+}
+
+int64_t level2_cache_bytes() {
+  constexpr int64_t kSmallestCommon = 256 << 10;  // for systems that do not say
+  static const int64_t bytes = std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), kSmallestCommon);
+  return bytes;
 }
 
 void Scratch::grow(size_t bytes) {

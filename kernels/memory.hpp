@@ -5,12 +5,17 @@
 
 namespace regioncap {
 
+constexpr int kCacheLine = 64;
+
 constexpr int64_t divide_up(int64_t value, int64_t divisor) { return (value + divisor - 1) / divisor; }
 constexpr int64_t round_up(int64_t value, int64_t multiple) { return divide_up(value, multiple) * multiple; }
 
 // Zeroed pages straight from the system, huge ones where it can. They take up memory only once they are touched.
 void* map_pages(size_t bytes);
 void unmap_pages(void* pages, size_t bytes);
+
+// What one core has.
+int64_t level2_cache_bytes();
 
 // Temporary memory that grows to its largest use, so that a steady workload allocates nothing.
 class Scratch {

@@ -37,38 +37,49 @@ RC_INLINE void mix(Floats (&block)[kMixVectors]) {
   }
 }
 
+// Converts the block that starts at `first`, of a row that has `size` values, with zeros past the row's end.
+inline void copy_block(Row row, int64_t first, int64_t size, Row to) {
+  convert({row.data + first * size_of(row.type), row.type}, to, std::min<int64_t>(size - first, kMixBlock), kMixBlock);
+}
+
+// Loads such a block, and mixes it.
+RC_INLINE void load_mixed(Row row, int64_t first, int64_t size, Floats (&block)[kMixVectors]) {
+  alignas(64) float padded[kMixBlock];
+  if (first + kMixBlock > size) {
+    copy_block(row, first, size, padded);
+    row = padded, first = 0;
+  }
+  RC_UNROLL for (int i = 0; i < kMixVectors; ++i) block[i] = load(row, first + i * kLanes);
+  mix(block);
+}
+
 struct Quantized {
-  float scale;  // what one level is worth
-  int32_t sum;  // of the levels, to take the other operand's zero point back out
+  float scale;     // what one level is worth
+  uint32_t start;  // what a sum of products starts from, to take the other operand's zero point back out
 };
 
-// Mixes `size` values and rounds them to whole numbers within +-limit, which it stores plus `zero_point`.
+// Mixes `size` values and rounds them to whole numbers within +-127, which it stores plus `zero_point`.
 // `mixed` is scratch. It and `out` have room for `size` rounded up to kMixBlock.
-inline Quantized quantize(Row values, int64_t size, float limit, int zero_point, float* mixed, char* out) {
+inline Quantized quantize(Row values, int64_t size, int zero_point, float* mixed, char* out) {
   const int64_t padded = round_up(size, kMixBlock);
-  if (padded != size) {
-    convert(values, mixed, size, padded);
-    values = mixed;
-  }
   Floats peaks{};
   for (int64_t first = 0; first < padded; first += kMixBlock) {
     Floats block[kMixVectors], block_peaks{};
-    RC_UNROLL for (int i = 0; i < kMixVectors; ++i) block[i] = load(values, first + i * kLanes);
-    mix(block);
+    load_mixed(values, first, size, block);
     RC_UNROLL for (int i = 0; i < kMixVectors; ++i) {
       block_peaks = max(block_peaks, abs(block[i]));
       write(mixed + first + i * kLanes, block[i]);
     }
     peaks = max(peaks, block_peaks);
   }
-  const float peak = std::max(max_of_lanes(peaks), 1e-30f), inverse = limit / peak;
+  const float peak = std::max(max_of_lanes(peaks), 1e-30f), inverse = 127 / peak;
   Ints sums{};
   for (int64_t i = 0; i < padded; i += kLanes) {
     const Ints levels = round_to_ints(read<Floats>(mixed + i) * inverse);
     sums += levels;
     write(out + i, low_bytes((Words)(levels + zero_point)));
   }
-  return {peak / limit, static_cast<int32_t>(sum_of_lanes(to_floats(sums)))};
+  return {peak / 127, static_cast<uint32_t>(static_cast<int64_t>(sum_of_lanes(to_floats(sums))) * -kZeroPoint)};
 }
 
 }  // namespace regioncap::RC_ISA

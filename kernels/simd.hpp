@@ -10,10 +10,12 @@ namespace regioncap::RC_ISA {
 
 constexpr int kLanes = RC_LANES;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kShifter = 0x1.8p23f;  // adding it pushes the fraction out of the mantissa
 
 typedef float Floats __attribute__((vector_size(4 * kLanes)));
 typedef int32_t Ints __attribute__((vector_size(4 * kLanes)));
 typedef uint32_t Words __attribute__((vector_size(4 * kLanes)));
+typedef uint16_t Shorts __attribute__((vector_size(4 * kLanes)));  // two to a lane
 typedef uint16_t Halves __attribute__((vector_size(2 * kLanes)));
 typedef uint8_t Bytes __attribute__((vector_size(kLanes)));
 
@@ -39,6 +41,12 @@ template <class Body>
 }
 
 RC_INLINE Floats splat(float value) { return value - Floats{}; }
+// Moved as a float, which on AMD's processors takes no arithmetic unit.
+RC_INLINE Words broadcast(const uint32_t* word) {
+  float bits;
+  std::memcpy(&bits, word, sizeof bits);
+  return (Words)__builtin_shuffle(Floats{bits}, Ints{});
+}
 RC_INLINE Floats to_floats(Ints value) { return __builtin_convertvector(value, Floats); }
 RC_INLINE Floats abs(Floats value) { return (Floats)((Ints)value & 0x7fffffff); }
 
@@ -85,10 +93,7 @@ RC_INLINE Bytes low_bytes(Words value) {
 #else
 RC_INLINE Floats max(Floats a, Floats b) { return a > b ? a : b; }
 RC_INLINE Floats min(Floats a, Floats b) { return a < b ? a : b; }
-RC_INLINE Ints round_to_ints(Floats value) {
-  const Floats shifter = splat(0x1.8p23f);  // adding it pushes the fraction out of the mantissa
-  return (Ints)(value + shifter) - (Ints)shifter;
-}
+RC_INLINE Ints round_to_ints(Floats value) { return (Ints)(value + kShifter) - (Ints)splat(kShifter); }
 RC_INLINE bool any_greater(Floats a, Floats b) {
   const Ints greater = a > b;
   return greater[0] | greater[1] | greater[2] | greater[3];
@@ -131,15 +136,55 @@ RC_INLINE void transpose(Vector (&square)[kLanes]) {
   }
 }
 
-// scale_by_power(value, whole) is value 2^whole, for a whole number from -126 to 127.
-#if RC_LANES == 16
-RC_INLINE Floats round(Floats value) { return _mm512_maskz_roundscale_ps(kAll, value, _MM_FROUND_NO_EXC); }
-RC_INLINE Floats scale_by_power(Floats value, Floats whole) { return _mm512_maskz_scalef_ps(kAll, value, whole); }
-#else
-RC_INLINE Floats round(Floats value) { return to_floats(round_to_ints(value)); }
-RC_INLINE Floats scale_by_power(Floats value, Floats whole) {
-  return value * (Floats)((round_to_ints(whole) + 127) << 23);
+// dot_byte_pairs adds, to each half of a lane, the products of its two unsigned and two signed bytes. Those two
+// saturate, and the sums wrap. add_halves adds each lane's two signed halves.
+#if RC_LANES > 4
+// Volatile assembly, because the compiler would regroup a chain of these sums into an order that spills.
+RC_INLINE Shorts dot_byte_pairs(Shorts sums, Words unsigned_bytes, Words signed_bytes) {
+  Shorts products;
+  asm volatile("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+               : "+v"(sums), "=&v"(products)
+               : "v"(unsigned_bytes), "v"(signed_bytes));
+  return sums;
 }
+RC_INLINE Ints add_halves(Shorts value) {
+  Ints sums;
+  asm("vpmaddwd %2, %1, %0" : "=v"(sums) : "v"(value), "vm"(Shorts{} + 1));
+  return sums;
+}
+RC_INLINE Floats square_root(Floats value) {
+  asm("vsqrtps %0, %0" : "+v"(value));
+  return value;
+}
+#else
+RC_INLINE Shorts dot_byte_pairs(Shorts sums, Words unsigned_bytes, Words signed_bytes) {
+  typedef int16_t Signed __attribute__((vector_size(4 * kLanes)));
+  const Shorts a = (Shorts)unsigned_bytes, b = (Shorts)signed_bytes;
+  return sums + (a & 255) * (Shorts)((Signed)(b << 8) >> 8) + (a >> 8) * (Shorts)((Signed)b >> 8);
+}
+RC_INLINE Ints add_halves(Shorts value) { return ((Ints)((Words)value << 16) >> 16) + ((Ints)value >> 16); }
+RC_INLINE Floats square_root(Floats value) {
+  for (int i = 0; i < kLanes; ++i) value[i] = std::sqrt(value[i]);
+  return value;
+}
+#endif
+
+// Splits x, from -126 to 127, into the nearest whole number and the rest.
+#if RC_LANES == 16
+struct Exponent {
+  RC_INLINE explicit Exponent(Floats x)
+      : whole(_mm512_maskz_roundscale_ps(kAll, x, _MM_FROUND_NO_EXC)), rest(x - whole) {}
+  RC_INLINE Floats scale(Floats value) const { return _mm512_maskz_scalef_ps(kAll, value, whole); }  // value 2^whole
+
+  Floats whole, rest;
+};
+#else
+struct Exponent {
+  RC_INLINE explicit Exponent(Floats x) : shifted(x + kShifter), rest(x - (shifted - kShifter)) {}
+  RC_INLINE Floats scale(Floats value) const { return (Floats)((Words)value + ((Words)shifted << 23)); }
+
+  Floats shifted, rest;
+};
 #endif
 
 }  // namespace regioncap::RC_ISA

@@ -18,14 +18,16 @@ type llama struct {
 	config textConfig
 }
 
+// In llamaBlock, the inputs of QKV and Down have a few huge values. In int8 those two would cause two thirds of the
+// language model's error, with a third of its weights.
 type llamaBlock struct {
 	AttentionNorm nn.Norm   `tensor:"input_layernorm"`
-	QKV           nn.Linear `tensor:"self_attn.q_proj+self_attn.k_proj+self_attn.v_proj"`
+	QKV           nn.Linear `tensor:"self_attn.q_proj+self_attn.k_proj+self_attn.v_proj,delicate"`
 	Out           nn.Linear `tensor:"self_attn.o_proj"`
 	MLPNorm       nn.Norm   `tensor:"post_attention_layernorm"`
 	Gate          nn.Linear `tensor:"mlp.gate_proj"`
 	Up            nn.Linear `tensor:"mlp.up_proj"`
-	Down          nn.Linear `tensor:"mlp.down_proj"`
+	Down          nn.Linear `tensor:"mlp.down_proj,delicate"`
 }
 
 func newLlama(c textConfig) *llama {
