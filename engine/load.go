@@ -15,7 +15,7 @@ import (
 //
 // A tensor's name joins, with dots, prefix and the `tensor` tags and slice indices on the way to its field. A tag such
 // as "q_proj+k_proj" names one tensor for each part of a stacked weight. The option ",delicate" keeps everything below
-// a field out of int8.
+// a field out of int8, and ",sensitive" out of the coarser int8 of processors that have no instruction for it.
 func (d *Device) Load(c *Checkpoint, prefix string, network any) error {
 	l := loader{device: d, checkpoint: c}
 	return d.use(func() error {
@@ -52,13 +52,13 @@ type pendingWeight struct {
 
 // place is where a field sits in a network.
 type place struct {
-	names    []string
-	delicate bool
+	names               []string
+	delicate, sensitive bool
 }
 
 func (p place) below(tag string) place {
 	path, option, _ := strings.Cut(tag, ",")
-	next := place{delicate: p.delicate || option == "delicate"}
+	next := place{delicate: p.delicate || option == "delicate", sensitive: p.sensitive || option == "sensitive"}
 	for _, name := range p.names {
 		for part := range strings.SplitSeq(path, "+") {
 			next.names = append(next.names, strings.Trim(name+"."+part, "."))
@@ -104,7 +104,7 @@ func (l *loader) add(w *Weight, at place) error {
 	bytes := 0
 	switch w.kind {
 	case matrix:
-		w.elements = l.device.productType(at.delicate)
+		w.elements = l.device.productType(at.delicate || at.sensitive && l.device.hasCoarseInt8())
 		if bytes, err = l.device.backend.PackedBytes(w.elements, w.Rows(), w.Cols()); err != nil {
 			return err
 		}

@@ -53,3 +53,7 @@ func (d *Device) productType(delicate bool) cgo.Type {
 	}
 	return precisionTypes[d.precision]
 }
+
+// hasCoarseInt8 reports whether int8 may be that of kernels/narrow.hpp. Every processor with bfloat16 products has
+// the finer kind.
+func (d *Device) hasCoarseInt8() bool { return !d.backend.Multiplies(cgo.BFloat16) }

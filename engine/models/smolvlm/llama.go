@@ -10,9 +10,9 @@ import (
 // llama is the language model.
 type llama struct {
 	Embeddings *engine.Weight `tensor:"model.text_model.embed_tokens.weight"`
-	Blocks     []llamaBlock   `tensor:"model.text_model.layers"`
+	Blocks     []llamaBlock   `tensor:"model.text_model.layers,sensitive"`
 	Norm       nn.Norm        `tensor:"model.text_model.norm"`
-	Head       nn.Linear      `tensor:"lm_head"`
+	Head       nn.Linear      `tensor:"lm_head,sensitive"`
 
 	Angles *engine.Weight // of each position
 	config textConfig
