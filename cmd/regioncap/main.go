@@ -27,6 +27,7 @@ type commandLine struct {
 	tropeCommands
 	refcapCommands
 	Pull pullCommand `cmd:"" help:"Download the models, so that later runs need no network."`
+	serveCommands
 	kernelCommands
 }
 
