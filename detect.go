@@ -12,16 +12,17 @@ import (
 	"regioncap/engine"
 	"regioncap/engine/box"
 	"regioncap/engine/models/owlvit"
-	"regioncap/engine/photo"
+	"regioncap/refcap"
 )
 
 // The limits of DetectOptions.
 const (
 	MaxLabels     = 5000
 	MaxLabelBytes = 256
+	MaxBoxes      = 256
 )
 
-// DefaultThreshold is the score that a region needs by default.
+// DefaultThreshold is the score that a region needs by default. The best one for a label that was asked for needs half.
 const DefaultThreshold = 0.1
 
 // sameObject is the intersection over union past which two boxes with one label count as one object.
@@ -29,6 +30,8 @@ const sameObject = 0.5
 
 //go:embed labels.txt
 var cocoLabels string
+
+func lines(text string) []string { return strings.Split(strings.TrimSpace(text), "\n") }
 
 // Box is a rectangle in the upright photo's pixels. In JSON it is [x1, y1, x2, y2].
 type Box = box.Box
@@ -38,6 +41,8 @@ type Region struct {
 	Label string  `json:"label"`
 	Box   Box     `json:"box"`
 	Score float32 `json:"score"`
+	// Features is a vector of unit length: the mean of the detector's embeddings over the box.
+	Features []float32 `json:"features,omitempty"`
 }
 
 // DetectOptions says what to look for.
@@ -46,11 +51,15 @@ type DetectOptions struct {
 	Labels []string
 	// Threshold is the least score, from 0 to 1. Zero stands for DefaultThreshold.
 	Threshold float32
+	// Boxes, if there are any, are the regions. Each gets its best label, whatever the score.
+	Boxes []Box
+	// Features adds a vector to each region.
+	Features bool
 }
 
 func (o DetectOptions) labels() []string {
 	if len(o.Labels) == 0 {
-		return strings.Split(strings.TrimSpace(cocoLabels), "\n")
+		return lines(cocoLabels)
 	}
 	return o.Labels
 }
@@ -64,12 +73,19 @@ func (e *Engine) CheckDetect(options DetectOptions) error {
 		return fmt.Errorf("the threshold is %v, but must be from 0 to 1", options.Threshold)
 	case len(options.Labels) > MaxLabels:
 		return fmt.Errorf("there are %d labels, and the limit is %d", len(options.Labels), MaxLabels)
+	case len(options.Boxes) > MaxBoxes:
+		return fmt.Errorf("there are %d boxes, and the limit is %d", len(options.Boxes), MaxBoxes)
 	}
 	for _, label := range options.Labels {
 		if strings.TrimSpace(label) == "" || len(label) > MaxLabelBytes {
 			return fmt.Errorf("the label %.60q is blank, or longer than %d bytes", label, MaxLabelBytes)
 		}
 		if err := e.detector.CheckLabel(label); err != nil {
+			return err
+		}
+	}
+	for _, b := range options.Boxes {
+		if err := checkArea(b); err != nil {
 			return err
 		}
 	}
@@ -81,33 +97,54 @@ func (e *Engine) Detect(ctx context.Context, source Image, options DetectOptions
 	if err := e.CheckDetect(options); err != nil {
 		return nil, err
 	}
-	var candidates *owlvit.Regions
-	err := e.intake.with(ctx, source, e.forObjects.Size(), func(p *photo.Photo) error {
-		prepared, err := e.forObjects.Prepare(p)
-		if err == nil {
-			candidates, err = e.forObjects.Encode(prepared)
+	seen, err := e.encode(ctx, source, false)
+	if err != nil {
+		return nil, err
+	}
+	regions := make([]Region, len(options.Boxes))
+	for i, b := range options.Boxes {
+		regions[i].Box = b
+	}
+	if len(regions) > 0 {
+		regions, err = seen.name(regions, seen.scene(options.labels()), nil)
+	} else {
+		regions, err = e.find(seen, options)
+	}
+	if err != nil || !options.Features {
+		return regions, err
+	}
+	boxes := make([]Box, len(regions))
+	for i, region := range regions {
+		boxes[i] = region.Box
+	}
+	features, err := seen.Features(boxes)
+	for i := range features {
+		regions[i].Features = features[i]
+	}
+	return regions, err
+}
+
+func (e *Engine) find(seen *encoding, options DetectOptions) ([]Region, error) {
+	labels, threshold := options.labels(), cmp.Or(options.Threshold, DefaultThreshold)
+	// Whoever names a label expects the thing to be there, so less evidence will do.
+	first := threshold
+	if options.Threshold == 0 && len(options.Labels) > 0 {
+		first /= 2
+	}
+	logits, err := refcap.Ask(seen, labels...)
+	if err != nil {
+		return nil, err
+	}
+	detections, err := e.device.Suppress(slices.DeleteFunc(bestLabels(seen.Boxes(), logits), func(d engine.Detection) bool {
+		return d.Score < first || d.Box.Area() == 0
+	}), sameObject)
+	regions, found := []Region{}, map[int32]bool{}
+	for _, d := range detections {
+		if d.Score >= threshold || !found[d.Class] {
+			regions, found[d.Class] = append(regions, Region{Label: labels[d.Class], Box: d.Box, Score: d.Score}), true
 		}
-		return err
-	})
-	if err != nil {
-		return nil, err
 	}
-	labels := options.labels()
-	logits, err := candidates.Logits(labels)
-	if err != nil {
-		return nil, err
-	}
-	detections := slices.DeleteFunc(bestLabels(candidates.Boxes(), logits), func(d engine.Detection) bool {
-		return d.Score < cmp.Or(options.Threshold, DefaultThreshold) || d.Box.Area() == 0
-	})
-	if detections, err = e.device.Suppress(detections, sameObject); err != nil {
-		return nil, err
-	}
-	regions := make([]Region, len(detections))
-	for i, d := range detections {
-		regions[i] = Region{Label: labels[d.Class], Box: d.Box, Score: d.Score}
-	}
-	return regions, nil
+	return regions, err
 }
 
 // bestLabels gives each box the label that fits it best.

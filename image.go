@@ -10,10 +10,11 @@ import (
 	"regioncap/engine/photo"
 )
 
-// Image is a photo to work on. Make one with File, Bytes or Pixels.
+// Image is a photo to work on. Make one with File, Bytes or Pixels, and keep its encoding with Engine.Encode.
 type Image struct {
 	read    func() ([]byte, error)
 	decoded image.Image
+	encoded *encoding
 }
 
 // File is a JPEG, PNG, WebP, TIFF, BMP or GIF file. It is read when its turn comes.

@@ -71,3 +71,6 @@ func (r *Regions) Features(boxes []box.Box) ([][]float32, error) {
 	}}, engine.Data{"map": r.embeddings, "boxes": nn.Fractions(boxes, r.across, r.down), "features": features})
 	return slices.Collect(slices.Chunk(features, width)), err
 }
+
+// IsWord reports whether a word is common enough to have a token of its own.
+func (m *Model) IsWord(word string) bool { return len(m.tokenizer.Encode(word)) == 1 }

@@ -17,12 +17,13 @@ var Files = []string{"config.json", "preprocessor_config.json", "tokenizer.json"
 
 // Model is a loaded captioner. Prepare and Encode are safe for concurrent use; see NewSession for the rest.
 type Model struct {
-	device *engine.Device
-	config config
-	chat   *chat
-	vision *vision
-	llama  *llama
-	cache  *engine.Array
+	device  *engine.Device
+	config  config
+	chat    *chat
+	vision  *vision
+	llama   *llama
+	cache   *engine.Array
+	readers chan *Reader // holds the only one, while it is free
 
 	toTokens, toPatches *merge.Queue[[]uint8, []float32]
 }
@@ -39,6 +40,8 @@ func Load(device *engine.Device, dir string) (*Model, error) {
 	}
 	m := &Model{device: device, config: c, vision: newVision(c), llama: newLlama(c.Text)}
 	m.cache = device.NewArray(m.llama.cacheWidth())
+	m.readers = make(chan *Reader, 1)
+	m.readers <- &Reader{session: Session{model: m, cache: device.NewArray(m.llama.cacheWidth())}}
 	photos, _ := device.Batch()
 	m.toTokens = m.newEncoder(photos, "tokens", c.tokensPerTile()*c.Text.Width)
 	m.toPatches = m.newEncoder(photos, "patches", c.grid()*c.grid()*c.Vision.Width)

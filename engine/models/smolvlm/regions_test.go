@@ -41,11 +41,11 @@ func TestTheRegionOfAWholePhotoIsThePhoto(t *testing.T) {
 	require.NoError(t, err)
 	want, err := m.Encode(tiles)
 	require.NoError(t, err)
-	patches, err := m.EncodePatches(photo)
+	patches, err := m.EncodePatches(tiles, photo.Original)
 	require.NoError(t, err)
 
 	whole := box.Box{X2: float32(photo.Width), Y2: float32(photo.Height)}
-	features, err := patches.Region(whole, m.config.grid()/m.config.Shuffle)
+	features, err := patches.Region(whole)
 	require.NoError(t, err)
 	assert.InDeltaSlice(t, want[0], features, 1e-4)
 }

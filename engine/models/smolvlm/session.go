@@ -13,15 +13,16 @@ const (
 	logitsPerRun = 64
 )
 
-// Session is a search.Decoder for one batch of prompts. A search.State lists its tokens' rows in the model's cache.
+// Session is a search.Decoder for one batch of prompts. A search.State lists its tokens' rows in the cache.
 type Session struct {
 	model    *Model
+	cache    *engine.Array
 	features [][]float32 // the photos' tokens: number i is fed as token -1-i
 	cached   int         // rows of the cache in use
 }
 
 // NewSession starts a batch. It takes over the model's cache, so the previous session must be done.
-func (m *Model) NewSession() *Session { return &Session{model: m} }
+func (m *Model) NewSession() *Session { return &Session{model: m, cache: m.cache} }
 
 // Show fills a prompt's placeholders with a photo, and returns the tokens to feed.
 func (s *Session) Show(prompt Prompt, features Features) []int32 {
@@ -90,12 +91,12 @@ func (s *Session) add(b *batch, step search.Step) {
 }
 
 func (s *Session) run(b *batch, candidates int) error {
-	if err := s.model.cache.Resize(s.cached); err != nil {
+	if err := s.cache.Resize(s.cached); err != nil {
 		return err
 	}
 	best, logProbs := make([]int32, len(b.wanted)*candidates), make([]float32, len(b.wanted)*candidates)
 	answers := make([]float32, len(b.wanted))
-	err := s.model.device.Run(s.model.decodingJob(b, candidates), engine.Data{
+	err := s.model.device.Run(s.decodingJob(b, candidates), engine.Data{
 		"tokens": b.tokens, "positions": b.positions, "features": b.features, "image rows": b.imageRows,
 		"cache rows": b.cacheRows, "sequences": b.sequences, "key rows": b.keyRows, "wanted": b.wanted, "asked": b.asked,
 		"best": best, "log-probabilities": logProbs, "answers": answers,
@@ -114,19 +115,19 @@ func (s *Session) run(b *batch, candidates int) error {
 	return nil
 }
 
-func (m *Model) decodingJob(b *batch, candidates int) engine.Job {
+func (s *Session) decodingJob(b *batch, candidates int) engine.Job {
 	const fewestKeys = 4096 // their list is small, so one size serves most batches
-	rows, wanted := engine.Bucket(len(b.tokens)), engine.Bucket(len(b.wanted))
+	m, rows, wanted := s.model, engine.Bucket(len(b.tokens)), engine.Bucket(len(b.wanted))
 	keys := engine.Bucket(max(len(b.keyRows), fewestKeys))
 	stage := "captioner: answer"
 	if len(b.features) > 0 {
 		stage = "captioner: prompt"
 	}
-	return engine.Job{Stage: stage, Key: [...]any{m.llama, rows, wanted, keys, candidates}, Record: func(p *engine.Plan) {
+	return engine.Job{Stage: stage, Key: [...]any{s.cache, rows, wanted, keys, candidates}, Record: func(p *engine.Plan) {
 		logits := m.llama.Forward(p, llamaInputs{
 			tokens: p.Ints("tokens", rows, 1), positions: p.Ints("positions", rows, 1),
 			features: p.Floats("features", rows, m.config.Text.Width), imageRows: p.Ints("image rows", rows, 1),
-			cache: p.Array(m.cache), cacheRows: p.Ints("cache rows", rows, 1),
+			cache: p.Array(s.cache), cacheRows: p.Ints("cache rows", rows, 1),
 			mask: engine.Mask{
 				Sequences: p.Ints("sequences", rows, engine.SpanSize), KeyRows: p.Ints("key rows", keys, 1), Causal: true,
 			},

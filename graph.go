@@ -1,0 +1,62 @@
+package regioncap
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"regioncap/engine/models/smolvlm"
+	"regioncap/refcap"
+)
+
+// GraphOptions says what a scene graph holds.
+type GraphOptions struct {
+	// Labels are what its objects may be. By default they are COCO's, with clothes and surroundings.
+	Labels []string
+	// Objects, if there are any, take the place of detection. Those without a label get one.
+	Objects []Region
+	// GeometryOnly keeps the captioner from choosing predicates. The engine then needs none.
+	GeometryOnly bool
+}
+
+// CheckGraph returns the error that Graph would give for any photo with these options.
+func (e *Engine) CheckGraph(options GraphOptions) error {
+	if e.captioner == nil && !options.GeometryOnly {
+		return errors.New("relations need a captioner unless geometry decides alone, and the engine was opened without one")
+	}
+	detect := DetectOptions{Labels: options.Labels}
+	for _, object := range options.Objects {
+		detect.Boxes = append(detect.Boxes, object.Box)
+	}
+	return e.CheckDetect(detect)
+}
+
+// Graph returns a photo's relations and its objects' attributes, likeliest first. Each ordered pair has one at most.
+func (e *Engine) Graph(ctx context.Context, source Image, options GraphOptions) ([]Triplet, error) {
+	if err := e.CheckGraph(options); err != nil {
+		return nil, err
+	}
+	seen, err := e.encode(ctx, source, !options.GeometryOnly)
+	if err != nil {
+		return nil, err
+	}
+	scene := seen.scene(options.Labels)
+	given, err := seen.name(options.Objects, scene, nil)
+	if err != nil {
+		return nil, err
+	}
+	var objects []refcap.Object
+	for _, region := range given {
+		objects = append(objects, refcap.Object{Label: region.Label, Box: region.Box, Score: cmp.Or(region.Score, 1)})
+	}
+	var graph []Triplet
+	if options.GeometryOnly {
+		graph, err = scene.Graph(objects, nil)
+	} else {
+		err = seen.patches.Read(ctx, func(reader *smolvlm.Reader) (err error) {
+			graph, err = scene.Graph(objects, reader)
+			return err
+		})
+	}
+	return append([]Triplet{}, graph...), err
+}
