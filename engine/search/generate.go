@@ -18,6 +18,9 @@ type Request struct {
 	MaxTokens int
 	// Ends reports whether a token is the last of its sequence.
 	Ends func(token int32) bool
+	// Worth, if set, ranks finished paths in place of their mean log-probability. The search then ends as soon as it
+	// has one for each beam.
+	Worth func(Result) float32
 	// AllowLoops lets the model repeat itself without end.
 	AllowLoops bool
 	// Done gets the result as soon as it is known, while the rest of the batch goes on.
@@ -84,8 +87,6 @@ type path struct {
 	next Step
 }
 
-func (p path) score() float32 { return p.sum / float32(len(p.Tokens)) }
-
 type beamSearch struct {
 	Request
 	live     []path // best first
@@ -94,6 +95,19 @@ type beamSearch struct {
 
 // width is the number of extensions to consider: enough to fill the beams even if every one of them could end here.
 func (s *beamSearch) width() int { return 2 * s.Beams }
+
+func (s *beamSearch) score(p path) float32 {
+	if s.Worth != nil {
+		return s.Worth(p.Result)
+	}
+	return p.sum / float32(len(p.Tokens))
+}
+
+// mayImprove reports whether a live path could still earn a place among the finished.
+func (s *beamSearch) mayImprove() bool {
+	return len(s.live) > 0 &&
+		(len(s.finished) < s.Beams || s.Worth == nil && s.score(s.live[0]) > s.score(s.finished[s.Beams-1]))
+}
 
 func (s *beamSearch) over() bool {
 	select {
@@ -146,12 +160,12 @@ func (s *beamSearch) advance(outcomes []Outcome) {
 			live = append(live, p)
 		}
 	}
-	slices.SortStableFunc(s.finished, func(a, b path) int { return cmp.Compare(b.score(), a.score()) })
+	slices.SortStableFunc(s.finished, func(a, b path) int { return cmp.Compare(s.score(b), s.score(a)) })
 	s.finished = s.finished[:min(len(s.finished), s.Beams)]
 	s.live = live
 
 	switch {
-	case len(live) > 0 && (len(s.finished) < s.Beams || live[0].score() > s.finished[s.Beams-1].score()):
+	case s.mayImprove():
 	case len(s.finished) == 0:
 		s.Done(Result{}, ErrNoCandidate)
 	default:
