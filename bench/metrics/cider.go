@@ -1,69 +1,43 @@
 package metrics
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 const (
-	longestNGram = 4
-	lengthSigma  = 6.0 // The width, in words, of the penalty for a length unlike the reference's.
-	ciderScale   = 10
+	lengthSigma = 6.0 // the width, in words, of the penalty for a length unlike the reference's
+	ciderScale  = 10
 )
 
-// CIDErD returns the mean CIDEr-D (Vedantam et al., 2015) of captions against the references under the same keys, as
-// pycocoevalcap computes it. Papers report 100 times this figure. A caption without references scores zero.
-//
-// An n-gram's weight is its rarity among the references of the captioned photos, so scores compare only on the same
-// set of photos, and a single photo scores zero.
-func CIDErD(captions map[string]string, references map[string][]string) float64 {
-	corpus := newCorpus(captions, references)
-	var mean float64
-	for photo, caption := range captions {
-		candidate := corpus.weigh(caption)
-		for _, reference := range references[photo] {
-			mean += similarity(candidate, corpus.weigh(reference)) / float64(len(references[photo])*len(captions))
-		}
-	}
-	return ciderScale * mean
+// rarity knows how many images have each n-gram in their references.
+type rarity struct {
+	images     int
+	imagesWith map[string]int
 }
 
-// nGrams maps each n-gram to a count or a weight. Index 0 holds single words.
-type nGrams [longestNGram]map[string]float64
-
-func countNGrams(words []string) nGrams {
-	var counts nGrams
-	for order := range counts {
-		counts[order] = map[string]float64{}
-		for end := order + 1; end <= len(words); end++ {
-			counts[order][strings.Join(words[end-order-1:end], " ")]++
-		}
-	}
-	return counts
-}
-
-// corpus knows how many photos have each n-gram in their references.
-type corpus struct {
-	photos     int
-	photosWith map[string]int
-}
-
-func newCorpus(captions map[string]string, references map[string][]string) corpus {
-	photosWith := map[string]int{}
-	for photo := range captions {
+func newRarity(corpus []split) rarity {
+	imagesWith := map[string]int{}
+	for _, sample := range corpus {
 		seen := map[string]bool{}
-		for _, reference := range references[photo] {
-			for _, counts := range countNGrams(words(reference)) {
+		for _, reference := range sample.references {
+			for _, counts := range countNGrams(reference) {
 				for nGram := range counts {
 					seen[nGram] = true
 				}
 			}
 		}
 		for nGram := range seen {
-			photosWith[nGram]++
+			imagesWith[nGram]++
 		}
 	}
-	return corpus{photos: len(captions), photosWith: photosWith}
+	return rarity{len(corpus), imagesWith}
+}
+
+// ciderD is CIDEr-D (Vedantam et al., 2015).
+func (r rarity) ciderD(sample split) (mean float64) {
+	candidate := r.weigh(sample.caption)
+	for _, reference := range sample.references {
+		mean += similarity(candidate, r.weigh(reference)) / float64(len(sample.references))
+	}
+	return ciderScale * mean
 }
 
 // sentence is a caption as TF-IDF vectors.
@@ -72,15 +46,14 @@ type sentence struct {
 	length  int
 }
 
-func (c corpus) weigh(caption string) sentence {
-	captionWords := words(caption)
-	weights := countNGrams(captionWords)
+func (r rarity) weigh(words []string) sentence {
+	weights := countNGrams(words)
 	for _, vector := range weights {
 		for nGram := range vector {
-			vector[nGram] *= math.Log(float64(c.photos) / float64(max(1, c.photosWith[nGram])))
+			vector[nGram] *= math.Log(float64(r.images) / float64(max(1, r.imagesWith[nGram])))
 		}
 	}
-	return sentence{weights: weights, length: len(captionWords)}
+	return sentence{weights: weights, length: len(words)}
 }
 
 func similarity(candidate, reference sentence) float64 {

@@ -1,4 +1,3 @@
-// Package metrics scores captions against references written by people.
 package metrics
 
 import (

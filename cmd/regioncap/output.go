@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -70,7 +71,7 @@ func printable(text string) string {
 
 type outputFlags struct {
 	JSON      bool   `group:"Output" help:"Write JSON Lines to standard output, with scores and boxes."`
-	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write to a file: .jsonl for the --json records, or .txt."`
+	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write to a file: .jsonl for the --json records, .json for an array of them (COCO results), or .txt."`
 	Overwrite bool   `group:"Output" help:"Replace the --output file if it exists."`
 }
 
@@ -80,8 +81,8 @@ func (f outputFlags) checkOutput() error {
 	if f.Output == "" {
 		return nil
 	}
-	if f.extension() != ".jsonl" && f.extension() != ".txt" {
-		return fmt.Errorf("--output %s: the name must end in .jsonl or .txt", f.Output)
+	if !slices.Contains([]string{".jsonl", ".json", ".txt"}, f.extension()) {
+		return fmt.Errorf("--output %s: the name must end in .jsonl, .json or .txt", f.Output)
 	}
 	if info, err := os.Stat(f.Output); err == nil && info.Size() > 0 && !f.Overwrite {
 		return fmt.Errorf("%s exists: choose another name, or pass --overwrite to replace it", f.Output)
@@ -109,6 +110,34 @@ func (f outputFlags) openOutputs(c console) (outputs []output, closeFile func() 
 	if err != nil {
 		return nil, nil, errors.Join(err, lock.Unlock())
 	}
-	closeFile = func() error { return errors.Join(file.Close(), lock.Unlock()) }
-	return append(outputs, output{file, f.extension() == ".jsonl"}), closeFile, nil
+	var to io.WriteCloser = file
+	if f.extension() == ".json" {
+		to = &jsonArray{file: file}
+	}
+	closeFile = func() error { return errors.Join(to.Close(), lock.Unlock()) }
+	return append(outputs, output{to, f.extension() != ".txt"}), closeFile, nil
+}
+
+// jsonArray makes one array of the records written to it.
+type jsonArray struct {
+	file    io.WriteCloser
+	records int
+}
+
+func (a *jsonArray) Write(record []byte) (int, error) {
+	lead := ","
+	if a.records++; a.records == 1 {
+		lead = "["
+	}
+	_, err := a.file.Write(append([]byte(lead), record...))
+	return len(record), err
+}
+
+func (a *jsonArray) Close() error {
+	end := "]\n"
+	if a.records == 0 {
+		end = "[]\n"
+	}
+	_, err := io.WriteString(a.file, end)
+	return errors.Join(err, a.file.Close())
 }

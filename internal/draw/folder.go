@@ -27,16 +27,23 @@ func NewFolder(dir string) (*Folder, error) {
 	return &Folder{dir: dir}, nil
 }
 
-// Write draws on the photo in the file source, and returns the path of the new JPEG file. That is name under the
-// folder, with a number added if a file is there already: nothing is ever replaced.
+// Write is Draw for the photo in a file.
 func (f *Folder) Write(name, source string, picture Picture) (string, error) {
+	return f.Draw(name, func(resolution int) (*photo.Photo, error) {
+		data, err := photo.ReadFile(source)
+		if err != nil {
+			return nil, err
+		}
+		return photo.Decode(data, resolution)
+	}, picture)
+}
+
+// Draw draws on a photo, and returns the path of the new JPEG file. That is name under the folder, with a number added
+// if a file is there already: nothing is ever replaced.
+func (f *Folder) Draw(name string, decode func(resolution int) (*photo.Photo, error), picture Picture) (string, error) {
 	f.drawing.Lock()
 	defer f.drawing.Unlock()
-	data, err := photo.ReadFile(source)
-	if err != nil {
-		return "", err
-	}
-	pixels, err := photo.Decode(data, longestSide)
+	pixels, err := decode(longestSide)
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,127 @@
+package rows
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path"
+	"regexp"
+	"strings"
+)
+
+// ID is an image's id: a JSON number or string, which is written back as it was read. The zero value is no id.
+type ID struct{ text, json string }
+
+// UnmarshalJSON reads a number, a string or null.
+func (id *ID) UnmarshalJSON(data []byte) error {
+	switch raw := string(data); {
+	case raw == "null":
+		*id = ID{}
+	case raw[0] == '"':
+		id.json = raw
+		return json.Unmarshal(data, &id.text)
+	case raw[0] == '-' || '0' <= raw[0] && raw[0] <= '9':
+		*id = ID{strings.TrimSuffix(raw, ".0"), raw} // pandas writes whole numbers so, in a column with gaps
+	default:
+		return errors.New("an id must be a number or a string")
+	}
+	return nil
+}
+
+// MarshalJSON writes the id in its own form.
+func (id ID) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(id.json, "null")), nil }
+
+// Key names a row's image, by either field or both.
+type Key struct {
+	ImageID  ID     `json:"image_id,omitzero"`
+	FileName string `json:"file_name,omitzero"`
+}
+
+// String is the file's name, or else the id. It is empty for a row that has neither.
+func (k Key) String() string { return cmp.Or(k.FileName, k.ImageID.text) }
+
+// id is the same for 139, "139" and "000000000139".
+func (k Key) id() string { return withoutZeros(strings.TrimSpace(k.ImageID.text)) }
+
+func withoutZeros(id string) string {
+	if id == "" || strings.Trim(id, "0123456789") != "" {
+		return id
+	}
+	return cmp.Or(strings.TrimLeft(id, "0"), "0")
+}
+
+func (k Key) file() string {
+	if k.FileName == "" {
+		return ""
+	}
+	return path.Clean(strings.ReplaceAll(k.FileName, `\`, "/"))
+}
+
+var cocoPrefix = regexp.MustCompile(`^COCO_[a-z]+\d{4}_`)
+
+// stem is what an id and a file's name may share: 139 for "val/COCO_val2014_000000000139.jpg".
+func (k Key) stem() string {
+	name := path.Base(cmp.Or(k.file(), k.id()))
+	if k.FileName != "" || len(path.Ext(name)) > 1 && strings.Trim(path.Ext(name), ".0123456789") != "" {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return withoutZeros(cocoPrefix.ReplaceAllString(name, ""))
+}
+
+// contradicts reports whether two keys with one stem are of different images all the same.
+func (k Key) contradicts(other Key) bool {
+	if a, b := "/"+k.file(), "/"+other.file(); k.FileName != "" && other.FileName != "" {
+		return !strings.HasSuffix(a, b) && !strings.HasSuffix(b, a)
+	}
+	return k.id() != "" && other.id() != ""
+}
+
+// Index joins the rows of two files, which may name their images in different ways. Its zero value is empty.
+type Index[T any] struct {
+	byID, byFile map[string]*indexed[T]
+	byStem       map[string][]*indexed[T]
+}
+
+type indexed[T any] struct {
+	key   Key
+	value T
+}
+
+// Add files a value under a key. If the image has one already, it returns that and adds nothing.
+func (x *Index[T]) Add(key Key, value T) (earlier T, repeated bool) {
+	if x.byID == nil {
+		x.byID, x.byFile, x.byStem = map[string]*indexed[T]{}, map[string]*indexed[T]{}, map[string][]*indexed[T]{}
+	}
+	if found := x.exact(key); found != nil {
+		return found.value, true
+	}
+	entry := &indexed[T]{key, value}
+	x.byID[key.id()], x.byFile[key.file()] = entry, entry
+	delete(x.byID, "")
+	delete(x.byFile, "")
+	x.byStem[key.stem()] = append(x.byStem[key.stem()], entry)
+	return earlier, false
+}
+
+func (x *Index[T]) exact(key Key) *indexed[T] { return cmp.Or(x.byFile[key.file()], x.byID[key.id()]) }
+
+// Find returns the value of the image with the same file name or id. Failing that it takes the only image that fits:
+// the same file under a longer or shorter path, or a file that is named after the id.
+func (x *Index[T]) Find(key Key) (value T, ok bool) {
+	found := x.exact(key)
+	if found != nil {
+		return found.value, true
+	}
+	for _, entry := range x.byStem[key.stem()] {
+		if !key.contradicts(entry.key) {
+			if found != nil {
+				return value, false
+			}
+			found = entry
+		}
+	}
+	if found == nil {
+		return value, false
+	}
+	return found.value, true
+}
