@@ -11,16 +11,21 @@ import (
 	"regioncap/engine/photo"
 	"regioncap/engine/search"
 	"regioncap/trope"
+	"regioncap/trope/lexicon"
 	"regioncap/trope/parts"
 )
 
 // The limits of CaptionOptions.
 const (
-	MaxParts       = 20
+	MaxParts       = trope.MaxParts
 	MaxBeams       = 16
 	MaxTokens      = 2048
 	MaxPromptBytes = 16 << 10
 )
+
+// leastResolution is enough for either default model. It is the same with or without parts, so that they cannot change
+// the base caption.
+const leastResolution = 768
 
 // Objects chooses which of a caption's objects take parts.
 type Objects = trope.Objects
@@ -31,12 +36,25 @@ const (
 	AllObjects = trope.AllObjects
 )
 
+// Style chooses how much of the base caption is kept.
+type Style = trope.Style
+
+// The styles.
+const (
+	SceneStyle   = trope.SceneStyle
+	SubjectStyle = trope.SubjectStyle
+)
+
 // CaptionOptions says what kind of caption to write. The zero value gives one short sentence without parts.
 type CaptionOptions struct {
 	// Parts is the most parts to add to one object. Two read best.
 	Parts   int
 	Objects Objects
-	// Beams is the number of captions to follow at once. By default it is 1, which is greedy search.
+	Style   Style
+	// Lexicon says which parts each kind of object can have. By default it is the built-in one, which Extend adds to.
+	Lexicon *lexicon.Lexicon
+	// Beams is the number of captions to follow at once; 1 is greedy search. By default it is 3 for the short sentence,
+	// and 1 otherwise.
 	Beams int
 	// Prompt and MaxTokens each replace the short sentence by the model's own answer, as it comes. Without a Prompt it
 	// is asked for a detailed description, and without MaxTokens it gets 256.
@@ -78,21 +96,23 @@ func (o CaptionOptions) Check() error {
 		return nil
 	}
 	return cmp.Or(
-		within("the number of parts", o.Parts, MaxParts),
+		o.enrichment().Check(),
 		within("the number of beams", o.Beams, MaxBeams),
 		within("the number of tokens", o.MaxTokens, MaxTokens),
 		within("the prompt's length in bytes", len(o.Prompt), MaxPromptBytes))
 }
 
+func (o CaptionOptions) enrichment() EnrichOptions {
+	return EnrichOptions{Parts: o.Parts, Objects: o.Objects, Style: o.Style, Lexicon: o.Lexicon}
+}
+
 // CheckCaption returns the error that Caption would give for any photo with these options.
 func (e *Engine) CheckCaption(options CaptionOptions) error {
-	switch err := options.Check(); {
+	switch err := cmp.Or(options.Check(), e.CheckEnrich(options.enrichment())); {
 	case err != nil:
 		return err
 	case e.captioner == nil:
 		return errors.New("captions need a captioner, and the engine was opened without one")
-	case e.detector == nil && options.Parts > 0:
-		return errors.New("parts need a detector, and the engine was opened without one")
 	}
 	form := formOf(options)
 	return e.captioner.CheckLength(e.captioner.Prompt(smolvlm.Tiles{}, form.question, form.opening), form.maxTokens)
@@ -109,18 +129,16 @@ func (e *Engine) Caption(ctx context.Context, source Image, options CaptionOptio
 		return Caption{}, err
 	}
 	base := form.finish(e.captioner.Text(written.Tokens...), written.Ended)
-	caption := Caption{Text: base, Base: base, Score: written.MeanProbability(), FinishReason: Length, Parts: []Part{}}
-	if written.Ended {
-		caption.FinishReason = Stop
-	}
-	if options.Parts == 0 {
-		return caption, nil
-	}
-	enriched, err := e.addParts(e.finder.Prepare(base, trope.Options{Parts: options.Parts, Objects: options.Objects}), forParts)
+	enriched, err := e.addParts(parts.Finder{}.Prepare(base, options.enrichment()), forParts)
 	if err != nil {
 		return Caption{}, err
 	}
-	caption.Text, caption.Parts = enriched.Caption, append(caption.Parts, enriched.Parts...)
+	caption := Caption{
+		Text: enriched.Caption, Base: enriched.Base, Score: written.MeanProbability(), FinishReason: Length, Parts: enriched.Parts,
+	}
+	if written.Ended {
+		caption.FinishReason = Stop
+	}
 	return caption, nil
 }
 
@@ -128,11 +146,9 @@ func (e *Engine) Caption(ctx context.Context, source Image, options CaptionOptio
 func (e *Engine) write(ctx context.Context, source Image, form form, options CaptionOptions) (
 	written search.Result, forParts *photo.Photo, err error,
 ) {
-	// Enough for either default model, and the same with or without parts, so that they cannot change the base caption.
-	const leastResolution = 768
 	model := e.captioner
 	order := e.writer.announce(search.Request{
-		Beams: max(options.Beams, 1), MaxTokens: form.maxTokens, Cancel: ctx.Done(),
+		Beams: form.beams, MaxTokens: form.maxTokens, Worth: form.worth, Cancel: ctx.Done(),
 		Ends: func(token int32) bool {
 			return token == model.EndToken() || form.oneSentence && strings.Contains(model.Text(token), ".")
 		},
@@ -158,15 +174,4 @@ func (e *Engine) write(ctx context.Context, source Image, form form, options Cap
 	}
 	written, err = order.await(ctx)
 	return written, forParts, err
-}
-
-func (e *Engine) addParts(query *parts.Query, pixels *photo.Photo) (trope.Result, error) {
-	if query.Empty() {
-		return query.Run(nil, nil)
-	}
-	regions, err := e.forParts.Encode(pixels)
-	if err != nil {
-		return trope.Result{}, err
-	}
-	return query.Run(pixels, regions)
 }

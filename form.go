@@ -5,39 +5,64 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"regioncap/engine/search"
 )
 
 // form is how the captioner is asked, and what becomes of its answer.
 type form struct {
-	question, opening string
-	maxTokens         int
+	question, opening string // the opening starts the answer, and is no part of the caption
+	beams, maxTokens  int
+	worth             func(search.Result) float32
 	oneSentence       bool
 }
 
-// shortSentence opens the answer itself, because left alone the model starts with "In this image, there is".
+// shortSentence opens the answer itself. Left alone the model starts with "In this image, there is", but after "A photo
+// of" it goes on as people write captions.
 var shortSentence = form{
-	question: "Describe the image in one short sentence.", opening: " A", maxTokens: 32, oneSentence: true,
+	question: "Describe the image in one short sentence.", opening: " A photo of",
+	beams: 3, maxTokens: 32, worth: fullness, oneSentence: true,
+}
+
+// fullness is a sentence's log-probability, with a reward for each token up to a caption's usual length. The likeliest
+// sentence is the shortest ("A kitchen."), and the likeliest per token a list that runs on.
+func fullness(written search.Result) float32 {
+	const reward, usualTokens = 2, 10
+	worth := reward * float32(min(len(written.Tokens), usualTokens))
+	for _, logProb := range written.LogProbs {
+		worth += logProb
+	}
+	return worth
 }
 
 func formOf(options CaptionOptions) form {
-	prompt := strings.TrimSpace(options.Prompt)
-	if prompt == "" && options.MaxTokens == 0 {
-		return shortSentence
+	f := shortSentence
+	if prompt := strings.TrimSpace(options.Prompt); prompt != "" || options.MaxTokens != 0 {
+		f = form{question: cmp.Or(prompt, "Describe the image in detail."), beams: 1, maxTokens: cmp.Or(options.MaxTokens, 256)}
 	}
-	return form{question: cmp.Or(prompt, "Describe the image in detail."), maxTokens: cmp.Or(options.MaxTokens, 256)}
+	f.beams = cmp.Or(options.Beams, f.beams)
+	return f
 }
 
 // finish makes a caption of the generated text. Unless ended is set, the limit on tokens cut it off.
 func (f form) finish(generated string, ended bool) string {
-	text := strings.TrimSpace(f.opening + generated)
-	if f.oneSentence {
-		return tidy(text, ended)
+	text := strings.TrimSpace(generated)
+	if !f.oneSentence {
+		return text
 	}
-	return text
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 || first == '.' {
+		return ""
+	}
+	return openingsVerb.ReplaceAllString(tidy(string(unicode.ToUpper(first))+text[size:], ended), ".")
 }
 
 var (
 	itemLead = regexp.MustCompile(`(?i)^(and )?(an? |the )?`)
+	// openingsVerb is left without its subject once the opening is dropped: "(A photo of) a cat is shown."
+	openingsVerb = regexp.MustCompile(` is (shown|displayed|depicted|presented|taken)( here| in th(e|is) (image|photo|picture))?\.$`)
 	// danglingWords cannot end a sentence.
 	danglingWords = regexp.MustCompile(`(?i)( (an?|the|and|or|with|of|in|on|at|to|by|is|are))+$`)
 )

@@ -7,9 +7,6 @@ import (
 	"regioncap/trope/lexicon"
 )
 
-// longestName bounds the words in an object's name or a part's label.
-const longestName = 3
-
 // mention is a noun phrase that could take parts.
 type mention struct {
 	endings   []string // its possible names, longest first: "teddy bear", "bear"
@@ -22,34 +19,36 @@ type mention struct {
 // item is a noun phrase with those that "of" and "'s" chain to it: one entry of a list.
 type item struct {
 	first, last int                 // its words
+	pictured    int                 // its first word past any "a photo of"
 	object      *english.NounPhrase // the phrase that takes its parts, if any does
 }
 
-// findMentions returns the phrases of a sentence whose grammar lets them take parts.
-func findMentions(sentence english.Sentence, lex *lexicon.Lexicon) []mention {
-	phrases := sentence.NounPhrases(func(noun string) bool { return lex.Kind(noun) != nil })
-	subject := subjectStart(sentence)
-	lists := groupLists(sentence, chainItems(sentence, phrases, lex), subject)
+// list is the items that only commas, "and" or "or" divide. Most lists have one item.
+type list struct {
+	items    []item
+	subjects bool // it has several, and is the sentence's first from where its subject starts
+}
 
-	var mentions []mention
+// read takes the phrases whose grammar lets them take parts.
+func (r defaultRules) read(sentence english.Sentence) {
+	r.noteWords(sentence)
+	lists := findLists(sentence, r.options.Lexicon)
 	for i, list := range lists {
-		if sentence.At(list[0].first-1).Text == "with" {
-			continue // a list even with one item, and a second "with" would nest in the first
+		// What follows "with" is a list even with one item, and a second "with" would nest in the first.
+		if sentence.At(list.items[0].first-1).Text == "with" || len(list.items) > 1 && !list.subjects {
+			continue
 		}
 		subjects := 0
-		if len(list) > 1 {
-			if list[0].first < subject || i > 0 && lists[i-1][0].first >= subject {
-				continue // a list, but not the sentence's first from where its subject starts
-			}
-			subjects = sentence[list[0].last].End
+		if list.subjects {
+			subjects = sentence[list.items[0].last].End
 		}
 		var next []item
 		if i+1 < len(lists) {
-			next = lists[i+1]
+			next = lists[i+1].items
 		}
-		for _, entry := range list {
+		for _, entry := range list.items {
 			if phrase := entry.object; phrase != nil {
-				mentions = append(mentions, mention{
+				r.mentions = append(r.mentions, mention{
 					endings:   endings(sentence, phrase.First, phrase.Head),
 					plural:    phrase.Plural,
 					described: wordSet(sentence[phrase.First:phrase.Head]),
@@ -59,7 +58,10 @@ func findMentions(sentence english.Sentence, lex *lexicon.Lexicon) []mention {
 			}
 		}
 	}
-	return mentions
+}
+
+func nounPhrases(sentence english.Sentence, lex *lexicon.Lexicon) []english.NounPhrase {
+	return sentence.NounPhrases(func(noun string) bool { return lex.Kind(noun) != nil })
 }
 
 // subjectStart skips an opening such as "In this photo,".
@@ -75,7 +77,8 @@ func subjectStart(sentence english.Sentence) int {
 }
 
 // chainItems joins "X of Y" and "X's Y", and decides which of the two is the object.
-func chainItems(sentence english.Sentence, phrases []english.NounPhrase, lex *lexicon.Lexicon) []item {
+func chainItems(sentence english.Sentence, lex *lexicon.Lexicon) []item {
+	phrases := nounPhrases(sentence, lex)
 	var items []item
 	for i := range phrases {
 		phrase := &phrases[i]
@@ -88,6 +91,9 @@ func chainItems(sentence english.Sentence, phrases []english.NounPhrase, lex *le
 				if transparent {
 					chain.object = phrase
 				}
+				if chain.pictured == previous.First && sentence.IsView(previous) {
+					chain.pictured = phrase.First
+				}
 				continue
 			case sentence.IsPossessive(previous):
 				chain.last = phrase.Head
@@ -98,7 +104,7 @@ func chainItems(sentence english.Sentence, phrases []english.NounPhrase, lex *le
 				continue
 			}
 		}
-		items = append(items, item{first: phrase.First, last: phrase.Head, object: phrase})
+		items = append(items, item{first: phrase.First, last: phrase.Head, pictured: phrase.First, object: phrase})
 	}
 	for i, entry := range items {
 		// Nothing can come between a noun and an "of" or "'s" whose other side we did not find.
@@ -109,14 +115,15 @@ func chainItems(sentence english.Sentence, phrases []english.NounPhrase, lex *le
 	return items
 }
 
-// groupLists groups the items that only commas, "and" or "or" divide. Most groups have one item.
-func groupLists(sentence english.Sentence, items []item, subject int) [][]item {
-	var lists [][]item
+func findLists(sentence english.Sentence, lex *lexicon.Lexicon) []list {
+	items, subject := chainItems(sentence, lex), subjectStart(sentence)
+	var lists []list
 	start := 0
 	for i := range items {
 		if next := i + 1; next == len(items) || items[next].first == subject ||
 			!dividesList(sentence[items[i].last+1:items[next].first]) {
-			lists = append(lists, items[start:next])
+			opens := items[start].first >= subject && (start == 0 || items[start-1].first < subject)
+			lists = append(lists, list{items[start:next], opens && next > start+1})
 			start = next
 		}
 	}
@@ -134,7 +141,7 @@ func dividesList(between english.Sentence) bool {
 
 // endings returns the singular names that end at word last and start no earlier than first, longest first.
 func endings(sentence english.Sentence, first, last int) []string {
-	first = max(first, last+1-longestName)
+	first = max(first, last+1-lexicon.MaxWords)
 	names := make([]string, last+1-first)
 	name := sentence[last].Singular
 	for i := last; i >= first; i-- {

@@ -9,14 +9,13 @@ import (
 	"regioncap/trope/lexicon"
 )
 
-// sameThing is the IoU above which two boxes of one label are one detection, made twice.
-const sameThing = 0.5
-
 // Object is a thing that the caption names and that may take parts.
 type Object struct {
-	Name   string // singular, in lower case
-	Kind   *lexicon.Kind
+	Name   string        // singular, in lower case
+	Kind   *lexicon.Kind // nil for a noun that the lexicon lacks
 	Plural bool
+	// Described holds the words before its noun, and the halves of those such as "red-winged".
+	Described map[string]bool
 }
 
 // keyObject is an Object that the detector found.
@@ -35,76 +34,101 @@ type sighting struct {
 }
 
 // survey folds the regions' words and sorts them, best first. It drops regions without a label or area.
-func (c *Caption) survey(regions []Region) []sighting {
-	seen := make([]sighting, 0, len(regions))
+func (c *Caption) survey(regions []Region) []*sighting {
+	seen := make([]*sighting, 0, len(regions))
 	for _, region := range regions {
 		region.Label, region.Attribute = english.Fold(region.Label), english.Fold(region.Attribute)
 		if region.Label != "" && region.Box.Area() > 0 {
-			singular := english.Singular(region.Label)
-			seen = append(seen, sighting{region, singular, c.kindOf(region.Label, singular)})
+			singular, lex := english.Singular(region.Label), c.options.Lexicon
+			// The label as it stands comes first, since the lexicon has "glasses" under that form.
+			seen = append(seen, &sighting{region, singular, cmp.Or(lex.Kind(region.Label), lex.Kind(singular))})
 		}
 	}
-	slices.SortStableFunc(seen, func(a, b sighting) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(seen, func(a, b *sighting) int { return cmp.Compare(b.Score, a.Score) })
 	return seen
 }
 
-// kindOf tries the noun as it stands first, since the lexicon has "glasses" under that form.
-func (c *Caption) kindOf(noun, singular string) *lexicon.Kind {
-	return cmp.Or(c.lexicon.Kind(noun), c.lexicon.Kind(singular))
+// boxesOf returns where things of one name were seen, best first.
+func boxesOf(name string, seen []*sighting) (boxes []box.Box) {
+	for _, region := range seen {
+		if region.singular == name && region.PartOf == "" {
+			boxes = append(boxes, region.Box)
+		}
+	}
+	return boxes
 }
 
-// Objects returns the objects that the lexicon knows, in the caption's order: those for which it is
-// worth asking a detector.
+// coincide reports whether two boxes of one label are one detection, made twice.
+func coincide(a, b box.Box) bool { return a.IoU(b) > 0.5 }
+
+// locate gives a singular object the best of the boxes, and a plural one all.
+func (o *keyObject) locate(boxes []box.Box) (found bool) {
+	if len(boxes) == 0 {
+		return false
+	}
+	if !o.Plural {
+		boxes = boxes[:1]
+	}
+	o.box = boxes[0]
+	for _, instance := range boxes {
+		o.box = o.box.Union(instance)
+		if !slices.ContainsFunc(o.instances, func(other box.Box) bool { return coincide(instance, other) }) {
+			o.instances = append(o.instances, instance)
+		}
+	}
+	return true
+}
+
+// Objects returns the objects for which it is worth asking a detector, in the caption's order: those that the lexicon
+// knows, and the first noun even if it does not.
 func (c *Caption) Objects() []Object {
+	if len(c.mentions) == 0 {
+		return nil
+	}
+	first := c.mentions[0].endings
 	var objects []Object
-	for _, object := range c.firstMentions(nil) {
+	for _, object := range c.firstMentions(func(name string) bool { return name == first[len(first)-1] }) {
 		objects = append(objects, object.Object)
 	}
 	return objects
 }
 
-// keyObjects returns the objects whose names are the labels of regions, in the caption's order.
-func (c *Caption) keyObjects(seen []sighting) []keyObject {
-	boxes := map[string][]box.Box{}
-	for _, region := range seen {
-		if region.PartOf == "" && !repeats(region.Box, boxes[region.singular]) {
-			boxes[region.singular] = append(boxes[region.singular], region.Box)
-		}
-	}
+// keyObjects returns those of the objects whose names are the labels of regions that the options choose.
+func (r defaultRules) keyObjects(seen []*sighting) []keyObject {
 	var objects []keyObject
-	for _, object := range c.firstMentions(boxes) {
-		if object.instances = boxes[object.Name]; len(object.instances) == 0 {
-			continue
+	for _, object := range r.firstMentions(func(name string) bool { return boxesOf(name, seen) != nil }) {
+		if object.locate(boxesOf(object.Name, seen)) {
+			objects = append(objects, object)
 		}
-		if !object.Plural {
-			object.instances = object.instances[:1]
-		}
-		object.box = object.instances[0]
-		for _, instance := range object.instances {
-			object.box = object.box.Union(instance)
-		}
-		objects = append(objects, object)
 	}
-	return objects
-}
-
-func repeats(candidate box.Box, earlier []box.Box) bool {
-	return slices.ContainsFunc(earlier, func(other box.Box) bool { return candidate.IoU(other) > sameThing })
+	if r.options.Objects == AllObjects {
+		return objects
+	}
+	for i, object := range objects {
+		if len(r.candidates(object, seen)) > 0 {
+			end, subjects := i+1, object.mention.subjects
+			for subjects != 0 && end < len(objects) && objects[end].mention.subjects == subjects {
+				end++
+			}
+			return objects[i:end]
+		}
+	}
+	return nil
 }
 
 // firstMentions names each mention by its longest ending that is in the lexicon or was detected, and
 // keeps those that bring in something new. "The bird" does not, after "a robin".
-func (c *Caption) firstMentions(detected map[string][]box.Box) []keyObject {
+func (c *Caption) firstMentions(detected func(name string) bool) []keyObject {
 	var objects []keyObject
 	named := map[string]bool{}
 	for _, mention := range c.mentions {
 		for _, name := range mention.endings {
-			kind := c.lexicon.Kind(name)
-			if kind == nil && detected[name] == nil {
+			kind := c.options.Lexicon.Kind(name)
+			if kind == nil && !detected(name) {
 				continue
 			}
 			if !named[name] && !kind.Is(lexicon.Setting) && !kind.Is(lexicon.BodyPart) {
-				objects = append(objects, keyObject{Object: Object{name, kind, mention.plural}, mention: mention})
+				objects = append(objects, keyObject{Object: Object{name, kind, mention.plural, mention.described}, mention: mention})
 			}
 			named[name] = true
 			for ; kind != nil; kind = kind.Parent {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"regioncap/engine/box"
 	"regioncap/trope/internal/english"
 )
 
@@ -15,41 +14,63 @@ type phrase struct {
 }
 
 // wordPhrases merges ranked candidates by label, and words the first few.
-func wordPhrases(object Object, ranked []candidate, limit int) []phrase {
-	var labels []string
-	byLabel := map[string][]candidate{}
-	for _, part := range ranked {
-		if byLabel[part.singular] == nil {
-			labels = append(labels, part.singular)
-		}
-		byLabel[part.singular] = append(byLabel[part.singular], part)
-	}
+func (c *Caption) wordPhrases(object keyObject, ranked []candidate, limit int) []phrase {
 	var phrases []phrase
-	for _, label := range labels[:min(limit, len(labels))] {
-		phrases = append(phrases, merge(object, byLabel[label], limit))
+	worded := map[string]bool{}
+	for _, best := range ranked {
+		if len(phrases) == limit {
+			break
+		}
+		if worded[best.singular] {
+			continue
+		}
+		worded[best.singular] = true
+		regions := slices.DeleteFunc(slices.Clone(ranked), func(other candidate) bool { return other.singular != best.singular })
+		merged := c.merge(object, regions, limit)
+		if merged.text != "" && !slices.ContainsFunc(phrases, func(p phrase) bool { return p.text == merged.text }) {
+			phrases = append(phrases, merged)
+		}
 	}
 	return phrases
 }
 
 // merge words the ranked regions of one label, with up to limit attributes.
-func merge(object Object, regions []candidate, limit int) phrase {
-	attributes := []string{}
-	var distinct []box.Box
-	for _, region := range regions {
-		if repeats(region.Box, distinct) {
-			continue
-		}
-		distinct = append(distinct, region.Box)
-		if region.Attribute != "" && len(attributes) < limit && !slices.Contains(attributes, region.Attribute) {
-			attributes = append(attributes, region.Attribute)
-		}
-	}
+func (c *Caption) merge(object keyObject, regions []candidate, limit int) phrase {
+	regions, plural := c.rules().count(object, regions)
 	best := regions[0]
-	text := strings.TrimSpace(english.List(attributes) + " " + best.Label)
-	if object.Plural || len(distinct) > 1 {
-		text = english.Plural(text)
-	} else {
-		text = english.Indefinite(text)
+	part := Part{object.Name, english.Lemma(best.Label), []string{}, best.Box, best.Score, object.box}
+	var attributes []string
+	for _, region := range regions {
+		if c.options.Wording == PartOnly || len(attributes) == limit {
+			break
+		}
+		if region.Attribute != "" && !slices.Contains(attributes, region.Attribute) {
+			attributes, part.Attributes = append(attributes, region.Attribute), append(part.Attributes, region.terms()...)
+		}
 	}
-	return phrase{Part{object.Name, english.Lemma(best.Label), attributes, best.Box, best.Score}, text}
+	text := strings.TrimSpace(english.List(attributes) + " " + best.Label)
+	switch {
+	case c.options.Wording == DescriptorOnly:
+		return phrase{part, english.List(attributes)}
+	case plural:
+		return phrase{part, english.Plural(text)}
+	}
+	return phrase{part, english.Indefinite(text)}
+}
+
+// count takes boxes that coincide for one detection.
+func (defaultRules) count(object keyObject, regions []candidate) (stated []candidate, plural bool) {
+	for _, region := range regions {
+		if !slices.ContainsFunc(stated, func(other candidate) bool { return coincide(region.Box, other.Box) }) {
+			stated = append(stated, region)
+		}
+	}
+	return stated, object.Plural || len(stated) > 1
+}
+
+func (r *Region) terms() []string {
+	if r.Terms != nil {
+		return r.Terms
+	}
+	return []string{r.Attribute}
 }

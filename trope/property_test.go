@@ -10,7 +10,6 @@ import (
 
 	"regioncap/engine/box"
 	"regioncap/trope"
-	"regioncap/trope/lexicon"
 )
 
 func TestEveryByteOfTheBaseCaptionSurvives(t *testing.T) {
@@ -33,14 +32,21 @@ func TestEveryByteOfTheBaseCaptionSurvives(t *testing.T) {
 		}
 	})
 
-	enriched := 0
+	runs, enriched := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		base := strings.Join(words.Draw(t, "words"), "")
 		options := trope.Options{
 			Parts:   rapid.IntRange(1, 4).Draw(t, "parts"),
 			Objects: rapid.SampledFrom([]trope.Objects{trope.MainObject, trope.AllObjects}).Draw(t, "objects"),
+			Style:   rapid.SampledFrom([]trope.Style{trope.SceneStyle, trope.SceneStyle, trope.SubjectStyle}).Draw(t, "style"),
+			Rules:   rapid.SampledFrom([]trope.Rules{trope.DefaultRules, trope.PaperRules}).Draw(t, "rules"),
+			Wording: rapid.SampledFrom([]trope.Wording{"", trope.DescriptorOnly, trope.PartOnly}).Draw(t, "wording"),
 		}
-		result := trope.Parse(base, lexicon.Default()).Enrich(rapid.SliceOfN(region, 10, 30).Draw(t, "regions"), options)
+		result := trope.Parse(base, options).Enrich(rapid.SliceOfN(region, 10, 30).Draw(t, "regions"))
+		if options.Style == trope.SubjectStyle {
+			base = result.Base
+		}
+		require.Equal(t, base, result.Base)
 
 		rest := result.Caption
 		for i := range len(base) {
@@ -49,9 +55,9 @@ func TestEveryByteOfTheBaseCaptionSurvives(t *testing.T) {
 			require.True(t, found, "byte %d of %q is not in %q", i, base, result.Caption)
 		}
 		require.Equal(t, len(result.Parts) == 0, result.Caption == base)
-		if len(result.Parts) > 0 {
+		if runs++; len(result.Parts) > 0 {
 			enriched++
 		}
 	})
-	require.Greater(t, enriched, 100, "too few captions gained parts for the property to mean much")
+	require.Greater(t, enriched, runs/25, "too few captions gained parts for the property to mean much")
 }

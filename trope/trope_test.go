@@ -10,7 +10,6 @@ import (
 
 	"regioncap/engine/box"
 	"regioncap/trope"
-	"regioncap/trope/lexicon"
 )
 
 var firstColumn, secondColumn = box.Box{X2: 100, Y2: 100}, box.Box{X1: 100, X2: 200, Y2: 100}
@@ -62,7 +61,7 @@ func check(t *testing.T, options trope.Options, rules []rule) {
 					base.WriteString(piece)
 				}
 			}
-			assert.Equal(t, want.String(), trope.Parse(base.String(), lexicon.Default()).Enrich(rule.regions, options).Caption)
+			assert.Equal(t, want.String(), trope.Parse(base.String(), options).Enrich(rule.regions).Caption)
 		})
 	}
 }
@@ -136,7 +135,7 @@ func TestParts(t *testing.T) {
 		{"already said in the plural", "A bird[ with a red head] flaps its wings.", one("bird", "blue/wing", "red/head")},
 		{"already said in other words", "A red-headed bird opens its bill.", bird},
 		{"an adjective", "A bear[ with a pink nose].", one("bear", "/white", "/long", "pink/nose")},
-		{"a person's hair and clothes", "A man[ with brown hair and a blue shirt] sits.", one("man", "red/cup", "brown/hair", "blue/shirt")},
+		{"a person's hair and clothes", "A man[ with a blue shirt and brown hair] sits.", one("man", "red/cup", "blue/shirt", "brown/hair")},
 		{"a person's body", "A skier rests.", one("skier", "black/head", "white/skin", "brown/face", "white/arms", "blue/eye")},
 		{"a person's body on something else", "A horse[ with a black mane] runs.", rider},
 		{"a body as the object", "A hand waves.", one("hand", "brown/finger")},
@@ -202,7 +201,7 @@ func TestVerbsThatLookLikeNouns(t *testing.T) {
 }
 
 func TestFaultsOfThePublishedCaptions(t *testing.T) {
-	check(t, twoParts, []rule{
+	faults := []rule{
 		{"boxes are corners", "A bird sits on a ledge.", plus(plus(nil, "bird", "", box.Box{X1: 100, Y1: 100, X2: 150, Y2: 150}),
 			"moss", "green", box.Box{X1: 160, Y1: 160, X2: 170, Y2: 170})},
 		{"no article on a mass noun", "A truck[ with brown dirt].", one("truck", "brown/dirt")},
@@ -218,7 +217,10 @@ func TestFaultsOfThePublishedCaptions(t *testing.T) {
 		{"itself as a part", "A gizmo.", one("gizmo", "red/gizmos")},
 		{"a synonym as a part", "A duck swims.", one("duck", "brown/birds")},
 		{"its class as a part", "An insect crawls.", one("insect", "black/animal")},
-	})
+	}
+	for _, rules := range []trope.Rules{trope.DefaultRules, trope.PaperRules} {
+		t.Run(string(rules), func(t *testing.T) { check(t, trope.Options{Parts: 2, Rules: rules}, faults) })
+	}
 }
 
 func TestUnicodeAndLength(t *testing.T) {
@@ -232,21 +234,54 @@ func TestUnicodeAndLength(t *testing.T) {
 
 func TestResultListsTheStatedParts(t *testing.T) {
 	regions := one("Bird", "Blue/Wings", "red/leg")
-	result := trope.Parse("A bird.", lexicon.Default()).Enrich(regions, twoParts)
+	result := trope.Parse("A bird.", twoParts).Enrich(regions)
 	assert.Equal(t, trope.Result{
 		Caption: "A bird with blue wings and a red leg.",
+		Base:    "A bird.",
 		Parts: []trope.Part{
-			{Object: "bird", Label: "wing", Attributes: []string{"blue"}, Box: regions[1].Box, Score: regions[1].Score},
-			{Object: "bird", Label: "leg", Attributes: []string{"red"}, Box: regions[2].Box, Score: regions[2].Score},
+			{Object: "bird", Label: "wing", Attributes: []string{"blue"}, Box: regions[1].Box, Score: regions[1].Score, ObjectBox: firstColumn},
+			{Object: "bird", Label: "leg", Attributes: []string{"red"}, Box: regions[2].Box, Score: regions[2].Score, ObjectBox: firstColumn},
 		},
 	}, result)
 }
 
-func TestObjectsFromText(t *testing.T) {
-	var objects trope.Objects
-	require.NoError(t, objects.UnmarshalText([]byte("all")))
-	assert.Equal(t, trope.AllObjects, objects)
-	require.NoError(t, objects.UnmarshalText([]byte("main")))
-	assert.Equal(t, trope.MainObject, objects)
-	assert.ErrorContains(t, objects.UnmarshalText([]byte("some")), `not "some"`)
+func TestAwkwardPlurals(t *testing.T) {
+	check(t, twoParts, []rule{
+		{"glasses are one thing", "The glasses[ with a red frame] lie there.", one("glasses", "red/frame")},
+		{"one species", "A species[ with a red wing] is rare.", one("species", "red/wing")},
+		{"two species", "Two species[ with red wings] meet.", row(one("species", "red/wing"), one("species", "red/wing"))},
+		{"antennae already said", "A moth waves its antennae.", one("moth", "long/antenna")},
+		{"geese", "Two geese[ with orange beaks] swim.", row(one("goose", "orange/beak"), one("goose", "orange/beak"))},
+	})
+}
+
+func TestSubjectStyle(t *testing.T) {
+	for base, want := range map[string]string{
+		"A small, red bird is standing on a branch.":  "A small, red bird.",
+		"a close up of a bird with its beak":          "a bird",
+		"In this photo, two dogs run. They are wet.":  "Two dogs.",
+		"A hand holding a small bird.":                "A small bird.",
+		"A man and a woman are cutting a cake.":       "A man and a woman.",
+		"A picture of a group of people on a beach.":  "A group of people.",
+		"A bowl of soup on a table.":                  "A bowl of soup.",
+		"A kitchen with a stove and a sink.":          "A kitchen.",
+		"The image shows a gizmo, which hums loudly.": "A gizmo.",
+		"So very!": "So very!",
+		"":         "",
+	} {
+		assert.Equal(t, want, trope.Parse(base, trope.Options{Style: trope.SubjectStyle}).Enrich(nil).Caption)
+	}
+	result := trope.Parse("A bird is on a branch.", trope.Options{Parts: 2, Style: trope.SubjectStyle}).Enrich(bird)
+	assert.Equal(t, "A bird with a red head and an orange beak.", result.Caption)
+	assert.Equal(t, "A bird.", result.Base)
+}
+
+func TestOptionsAreChecked(t *testing.T) {
+	require.NoError(t, trope.Options{}.Check())
+	for message, options := range map[string]trope.Options{
+		"parts is -1": {Parts: -1}, "parts is 21": {Parts: 21}, "threshold is 1.5": {Threshold: 1.5}, `not "some"`: {Objects: "some"},
+		"style must": {Style: "x"}, "rules must": {Rules: "x"}, "rank must": {Rank: "x"}, "wording must": {Wording: "x"},
+	} {
+		assert.ErrorContains(t, options.Check(), message)
+	}
 }

@@ -1,17 +1,13 @@
 // Package lexicon knows kinds of object, their names, and the parts that each can have.
-// docs/parts.md describes its file format.
+// docs/lexicon.md describes its file format.
 package lexicon
 
 import (
-	"bytes"
 	"cmp"
-	_ "embed"
-	"fmt"
-	"maps"
 	"slices"
-	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"regioncap/engine/box"
+	"regioncap/trope/internal/english"
 )
 
 // The kinds that TROPE's rules refer to.
@@ -24,7 +20,9 @@ const (
 
 // Lexicon is immutable, and so safe for concurrent use.
 type Lexicon struct {
-	kinds map[string]*Kind // by each of their names
+	entries map[string]entry
+	kinds   map[string]*Kind // by each of their names
+	guesses []*Kind
 }
 
 // Kind is a class of objects with the same parts. A nil Kind is that of an unknown noun.
@@ -32,6 +30,8 @@ type Kind struct {
 	Name   string
 	Parent *Kind
 	Parts  []Part // its own and those it inherits, by name
+
+	byLabel map[string]int // the index of a part, under the singular of each of its labels and prompts
 }
 
 // Part is something that objects of a kind can show.
@@ -46,12 +46,25 @@ type Part struct {
 	Also []string `yaml:"also"`
 	// Telling is how much it says about its object, above 0 and up to 1.
 	Telling float32 `yaml:"telling"`
+
 	// Largest is the greatest share of its object's box that it can plausibly fill.
 	Largest float32 `yaml:"largest"`
 	// Evidence is the least ratio of its detector score to its object's that shows it to be there.
 	Evidence float32 `yaml:"evidence"`
+	// Within, unless zero, is its corners as shares of the detector's box: a crown is the top half of a head.
+	Within [4]float32 `yaml:"within"`
+
+	// Certainty is the least probability at which its colour is stated.
+	Certainty float32 `yaml:"certainty"`
+	// Usual lists the colours that it most often has.
+	Usual []string `yaml:"usual"`
 	// Colors, unless empty, lists its own colour words, among which the detector alone chooses.
 	Colors []string `yaml:"colors"`
+	// Materials and Patterns list those that may be stated of it.
+	Materials []string `yaml:"materials"`
+	Patterns  []string `yaml:"patterns"`
+	// Long, unless zero, is the share of its object's diagonal past which it is called long.
+	Long float32 `yaml:"long"`
 }
 
 // Labels returns the part's name and its alternatives.
@@ -60,93 +73,20 @@ func (p Part) Labels() []string { return append([]string{p.Name}, p.Or...) }
 // Prompts returns what a detector is asked for each of Labels.
 func (p Part) Prompts() []string { return append([]string{cmp.Or(p.Ask, p.Name)}, p.Or...) }
 
-//go:embed lexicon.yaml
-var defaultYAML []byte
-
-// Default returns the built-in lexicon.
-var Default = sync.OnceValue(func() *Lexicon {
-	lexicon, err := Parse(defaultYAML)
-	if err != nil {
-		panic(fmt.Errorf("the embedded lexicon.yaml: %w", err))
+// In returns where the part is, given the box that a detector offers for it.
+func (p Part) In(found box.Box) box.Box {
+	within := cmp.Or(p.Within, [4]float32{0, 0, 1, 1})
+	x, y := found.Width(), found.Height()
+	return box.Box{
+		X1: found.X1 + within[0]*x, Y1: found.Y1 + within[1]*y, X2: found.X1 + within[2]*x, Y2: found.Y1 + within[3]*y,
 	}
-	return lexicon
-})
-
-// entry is a kind as the file has it.
-type entry struct {
-	Is    string          `yaml:"is"`
-	Names []string        `yaml:"names"`
-	Parts map[string]Part `yaml:"parts"`
 }
-
-// Parse reads a lexicon from YAML.
-func Parse(text []byte) (*Lexicon, error) {
-	var entries map[string]entry
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&entries); err != nil {
-		return nil, fmt.Errorf("reading the lexicon: %w", err)
-	}
-	lexicon := &Lexicon{kinds: map[string]*Kind{}}
-	names := slices.Sorted(maps.Keys(entries))
-	for _, name := range names {
-		parts, err := inheritParts(name, entries)
-		if err != nil {
-			return nil, fmt.Errorf("kind %q: %w", name, err)
-		}
-		kind := &Kind{Name: name, Parts: parts}
-		for _, noun := range append(entries[name].Names, name) {
-			if other := lexicon.kinds[noun]; other != nil {
-				return nil, fmt.Errorf("%q names both %q and %q", noun, other.Name, name)
-			}
-			lexicon.kinds[noun] = kind
-		}
-	}
-	for _, name := range names {
-		lexicon.kinds[name].Parent = lexicon.kinds[entries[name].Is]
-	}
-	return lexicon, nil
-}
-
-// inheritParts gathers a kind's parts from its ancestry, where the nearest definition wins.
-func inheritParts(name string, entries map[string]entry) ([]Part, error) {
-	parts := map[string]Part{}
-	for visited := map[string]bool{}; name != ""; name = entries[name].Is {
-		if _, ok := entries[name]; !ok {
-			return nil, fmt.Errorf("its ancestor %q is not a kind", name)
-		}
-		if visited[name] {
-			return nil, fmt.Errorf("%q is its own ancestor", name)
-		}
-		visited[name] = true
-		for label, part := range entries[name].Parts {
-			part.Name = label
-			part.Telling = cmp.Or(part.Telling, DefaultTelling)
-			part.Largest = cmp.Or(part.Largest, defaultLargest)
-			part.Evidence = cmp.Or(part.Evidence, defaultEvidence)
-			if !isShare(part.Telling) || !isShare(part.Largest) || !isShare(part.Evidence) {
-				return nil, fmt.Errorf("part %q: telling, largest and evidence must be above 0 and at most 1", label)
-			}
-			if _, overridden := parts[label]; !overridden {
-				parts[label] = part
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Values(parts), func(a, b Part) int { return cmp.Compare(a.Name, b.Name) }), nil
-}
-
-// DefaultTelling is how telling a part is taken to be where the lexicon does not say.
-const DefaultTelling = 0.5
-
-const (
-	defaultLargest  = 0.5
-	defaultEvidence = 0.3
-)
-
-func isShare(value float32) bool { return value > 0 && value <= 1 }
 
 // Kind returns the kind that a singular, lower-case noun names, or nil.
 func (l *Lexicon) Kind(noun string) *Kind { return l.kinds[noun] }
+
+// Guesses returns the broad kinds that an unknown noun may turn out to be, on a look at the thing itself.
+func (l *Lexicon) Guesses() []*Kind { return slices.Clip(l.guesses) }
 
 // Is reports whether k is the named kind or descends from it.
 func (k *Kind) Is(name string) bool {
@@ -158,7 +98,28 @@ func (k *Kind) Is(name string) bool {
 	return false
 }
 
-// Related reports whether one thing could be of both kinds: a duck is a bird, and an animal.
+// Related reports whether one thing could be of both kinds: a duck is a bird, and an animal. The names of a setting
+// are no kin, but only share a rule.
 func (k *Kind) Related(other *Kind) bool {
-	return k != nil && other != nil && (k.Is(other.Name) || other.Is(k.Name))
+	return k != nil && other != nil && k.Name != Setting && (k.Is(other.Name) || other.Is(k.Name))
+}
+
+// Part returns the kind's part with a singular label, or else an ordinary part of that name.
+func (k *Kind) Part(singular string) Part {
+	if k != nil {
+		if i, ok := k.byLabel[singular]; ok {
+			return k.Parts[i]
+		}
+	}
+	return Part{Name: singular}.withDefaults()
+}
+
+func newKind(name string, parts []Part) *Kind {
+	kind := &Kind{Name: name, Parts: parts, byLabel: map[string]int{}}
+	for i, part := range parts {
+		for _, label := range slices.Concat(part.Labels(), part.Prompts()) {
+			kind.byLabel[english.Singular(label)] = i
+		}
+	}
+	return kind
 }

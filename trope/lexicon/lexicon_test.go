@@ -10,7 +10,7 @@ import (
 )
 
 func TestInheritance(t *testing.T) {
-	lexicon, err := Parse([]byte(`
+	lexicon, err := new(Lexicon).Extend([]byte(`
 animal: {parts: {head: {}, tail: {telling: 0.2}}}
 bird: {is: animal, names: [robin], parts: {tail: {telling: 0.9, evidence: 0.1}}}
 fish: {is: animal}`))
@@ -18,8 +18,8 @@ fish: {is: animal}`))
 
 	robin := lexicon.Kind("robin")
 	assert.Equal(t, []Part{
-		{Name: "head", Telling: 0.5, Largest: 0.5, Evidence: 0.3},
-		{Name: "tail", Telling: 0.9, Largest: 0.5, Evidence: 0.1},
+		{Name: "head", Telling: 0.5, Largest: 0.5, Evidence: 0.3, Certainty: 0.5},
+		{Name: "tail", Telling: 0.9, Largest: 0.5, Evidence: 0.1, Certainty: 0.5},
 	}, robin.Parts)
 	assert.True(t, robin.Is("animal"))
 	assert.True(t, lexicon.Kind("animal").Related(robin))
@@ -27,15 +27,38 @@ fish: {is: animal}`))
 	assert.False(t, lexicon.Kind("gizmo").Is("animal"))
 }
 
+func TestExtend(t *testing.T) {
+	extended, err := Default().Extend([]byte("\ufeff" + `
+Robins: {parts: {Breast: {telling: 1}}, without: [belly]}
+dog: {names: [Irish Setters], parts: {collar: {telling: 0.1}}}
+kiwi: {is: Bird}`))
+	require.NoError(t, err)
+
+	robin := extended.Kind("robin")
+	assert.True(t, robin.Is("bird"))
+	assert.Equal(t, float32(1), robin.Part("breast").Telling)
+	assert.Len(t, robin.Parts, len(Default().Kind("bird").Parts), "one part for another")
+	assert.Equal(t, extended.Kind("bird").Parts, extended.Kind("kiwi").Parts)
+	assert.Same(t, extended.Kind("poodle"), extended.Kind("irish setter"))
+	assert.Equal(t, float32(0.1), extended.Kind("dog").Part("collar").Telling)
+	assert.Len(t, extended.Kind("dog").Parts, len(Default().Kind("dog").Parts))
+
+	assert.Equal(t, "bird", Default().Kind("robin").Name, "the original stays as it was")
+	assert.Equal(t, float32(1), Default().entries["dog"].Parts["collar"].Telling)
+}
+
 func TestBadLexicons(t *testing.T) {
 	for text, message := range map[string]string{
-		`a: {is: b}`:                         `ancestor "b" is not a kind`,
-		`{a: {is: b}, b: {is: a}}`:           "its own ancestor",
-		`{a: {names: [c]}, b: {names: [c]}}`: `"c" names both "a" and "b"`,
-		`a: {parts: {p: {telling: 2}}}`:      `part "p"`,
-		`a: {prats: {}}`:                     "prats",
+		`a: {is: b}`:                              `ancestor "b" is not a kind`,
+		`{a: {is: b}, b: {is: a}}`:                "its own ancestor",
+		`{a: {names: [c]}, b: {names: [c]}}`:      `"c" names both "a" and "b"`,
+		`a: {parts: {p: {telling: 2}}}`:           `part "p"`,
+		`a: {parts: {p: {within: [1, 0, 0, 1]}}}`: "within must be",
+		`a: {names: [b c d e]}`:                   "from 1 to 3 words",
+		"# nothing":                               "no kinds",
+		`a: {prats: {}}`:                          "prats",
 	} {
-		_, err := Parse([]byte(text))
+		_, err := new(Lexicon).Extend([]byte(text))
 		assert.ErrorContains(t, err, message)
 	}
 }

@@ -8,22 +8,27 @@ import (
 
 	"regioncap/engine/box"
 	"regioncap/trope"
+	"regioncap/trope/internal/english"
 	"regioncap/trope/lexicon"
 )
 
 // The detector's scores do not compare across photos, so most thresholds are ratios between them.
 const (
-	minObjectScore   = 0.02
-	faintObjectScore = 0.08 // parts compare with at least this, or a faint object would have them all
+	minObjectScore   = 0.06
+	usualScale       = 0.08 // of an object that no region shows
 	minInstanceRatio = 0.4  // of a further instance's score to the best one's
+	minGuessRatio    = 0.6  // of a guessed kind's score to that of the thing's own name
 
 	minInside    = 0.8 // the share of a part's box that lies in its object's
 	sameObject   = 0.5 // the IoU above which two boxes show one object
+	samePart     = 0.2 // and one part, whose edges are vaguer
+	longestGuess = 24  // bytes: a longer word is no noun, and may be more than a detector reads
 	maxInstances = 8   // bounds the work on a crowd
 )
 
 // detections holds the detector's answers for one photo.
 type detections struct {
+	source Regions
 	boxes  []box.Box
 	logits map[string][]float32 // by label, then region
 }
@@ -40,19 +45,24 @@ func (d detection) whole(label string) trope.Region {
 	return trope.Region{Label: label, Box: d.box, Score: d.score, Whole: true}
 }
 
-func detect(regions Regions, labels []string) (detections, error) {
-	rows, err := regions.Logits(labels)
+func newDetections(source Regions) detections {
+	return detections{source, source.Boxes(), map[string][]float32{}}
+}
+
+// ask scores every region against the labels.
+func (d detections) ask(labels []string) error {
+	labels = slices.Compact(slices.Sorted(slices.Values(labels)))
+	rows, err := d.source.Logits(labels)
 	if err != nil {
-		return detections{}, fmt.Errorf("finding parts: %w", err)
+		return fmt.Errorf("finding parts: %w", err)
 	}
-	detected := detections{boxes: regions.Boxes(), logits: make(map[string][]float32, len(labels))}
-	if len(rows) != len(labels) || slices.ContainsFunc(rows, func(row []float32) bool { return len(row) != len(detected.boxes) }) {
-		return detections{}, fmt.Errorf("finding parts: the logits are not %d labels by %d regions", len(labels), len(detected.boxes))
+	if len(rows) != len(labels) || slices.ContainsFunc(rows, func(row []float32) bool { return len(row) != len(d.boxes) }) {
+		return fmt.Errorf("finding parts: the logits are not %d labels by %d regions", len(labels), len(d.boxes))
 	}
 	for i, label := range labels {
-		detected.logits[label] = rows[i]
+		d.logits[label] = rows[i]
 	}
-	return detected, nil
+	return nil
 }
 
 func (d detections) at(label string, index int) detection {
@@ -60,12 +70,18 @@ func (d detections) at(label string, index int) detection {
 	return detection{label, index, d.boxes[index], float32(score)}
 }
 
-// instances returns the distinct objects with a label, best first.
-func (d detections) instances(label string) []detection {
+// objectPrompts asks for a whole thing in two ways, since either can score fifty times lower than the other.
+func objectPrompts(name string) []string { return []string{name, english.Indefinite(name)} }
+
+// instances returns the distinct objects with a name, best first.
+func (d detections) instances(name string) []detection {
 	var candidates, kept []detection
+	prompts := objectPrompts(name)
 	for i := range d.boxes {
-		if candidate := d.at(label, i); candidate.score >= minObjectScore && candidate.box.Area() > 0 {
-			candidates = append(candidates, candidate)
+		for _, prompt := range prompts {
+			if candidate := d.at(prompt, i); candidate.score >= minObjectScore && candidate.box.Area() > 0 {
+				candidates = append(candidates, candidate)
+			}
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b detection) int { return cmp.Compare(b.score, a.score) })
@@ -82,20 +98,19 @@ func (d detections) instances(label string) []detection {
 
 func (d detection) coincides(other detection) bool { return d.box.IoU(other.box) > sameObject }
 
-// given scores a box that the caller knows to be an object, by the best region that coincides with it.
-func (d detections) given(label string, area box.Box) detection {
-	object := detection{label: label, box: area}
+// scale is an object's score by its bare name. Parts are asked for in that way too, so their scores rise and fall with it.
+func (d detections) scale(name string, object box.Box) (score float32) {
 	for i := range d.boxes {
-		if region := d.at(label, i); region.coincides(object) {
-			object.score = max(object.score, region.score)
+		if region := d.at(name, i); region.box.IoU(object) > sameObject {
+			score = max(score, region.score)
 		}
 	}
-	return object
+	return cmp.Or(score, usualScale)
 }
 
 // locate returns the instances that the caption means by a target. It returns none where another
 // target has as good a claim to the best one: asked for a woman, the detector also offers the man.
-func (d detections) locate(wanted target, all []target) []detection {
+func (d detections) locate(wanted trope.Object, all []trope.Object) []detection {
 	instances := d.instances(wanted.Kind.Name)
 	if len(instances) == 0 {
 		return nil
@@ -115,27 +130,90 @@ func (d detections) locate(wanted target, all []target) []detection {
 	return instances[:1]
 }
 
-// part finds the best region for a part of an object. Its score is how surely it is
-// visible: a half at the least evidence that the lexicon accepts.
-func (d detections) part(part lexicon.Part, object detection) (best detection, ok bool) {
-	labels := part.Prompts()
-	for i, region := range d.boxes {
-		if region.Inside(object.box) < minInside || region.Area() > part.Largest*object.box.Area() {
-			continue
+// guessKind looks for a thing by its own name, and returns the kind that the detector takes it for, or nil.
+func (d detections) guessKind(name string, kinds []*lexicon.Kind) (best *lexicon.Kind, err error) {
+	if len(name) > longestGuess {
+		return nil, nil
+	}
+	labels := objectPrompts(name)
+	for _, kind := range kinds {
+		labels = append(labels, objectPrompts(kind.Name)...)
+	}
+	if err := d.ask(labels); err != nil {
+		return nil, err
+	}
+	named := d.instances(name)
+	if len(named) == 0 {
+		return nil, nil
+	}
+	needed := minGuessRatio * named[0].score
+	for _, kind := range kinds {
+		if found := d.instances(kind.Name); len(found) > 0 && found[0].coincides(named[0]) && found[0].score > needed {
+			best, needed = kind, found[0].score
 		}
-		for _, label := range labels {
-			if candidate := d.at(label, i); candidate.score > best.score {
-				best = candidate
+	}
+	return best, nil
+}
+
+// foundPart is a part of one object, as the regions that overlap its best one show it together.
+type foundPart struct {
+	label      string
+	box        box.Box
+	visibility float32 // from a half, at the least evidence that the lexicon accepts, to 1
+
+	detected detections
+	views    []detection
+}
+
+// part looks for a part of an object.
+func (d detections) part(part lexicon.Part, object box.Box, scale float32) (found foundPart, ok bool) {
+	var candidates []detection
+	for i, region := range d.boxes {
+		if region.Inside(object) >= minInside && region.Area() <= part.Largest*object.Area() {
+			for _, label := range part.Prompts() {
+				candidates = append(candidates, d.at(label, i))
 			}
 		}
 	}
-	needed := part.Evidence * max(object.score, faintObjectScore)
-	if best.score < needed {
-		return detection{}, false
+	if len(candidates) == 0 {
+		return found, false
 	}
+	best := slices.MaxFunc(candidates, func(a, b detection) int { return cmp.Compare(a.score, b.score) })
+	needed := part.Evidence * scale
+	if !(best.score >= needed) {
+		return found, false
+	}
+	found = foundPart{label: best.label, visibility: best.score / (best.score + needed), detected: d}
 	if best.label == part.Ask {
-		best.label = part.Name
+		found.label = part.Name
 	}
-	best.score /= best.score + needed
-	return best, true
+	found.views = slices.DeleteFunc(candidates, func(other detection) bool {
+		return other.label != best.label || other.box.IoU(best.box) <= samePart
+	})
+	corner := func(of func(box.Box) float32) float32 {
+		return found.mean(func(view detection) float32 { return of(view.box) })
+	}
+	found.box = part.In(box.Box{
+		X1: corner(func(b box.Box) float32 { return b.X1 }), Y1: corner(func(b box.Box) float32 { return b.Y1 }),
+		X2: corner(func(b box.Box) float32 { return b.X2 }), Y2: corner(func(b box.Box) float32 { return b.Y2 }),
+	})
+	return found, true
+}
+
+// mean averages a value over the part's views, by their scores.
+func (p foundPart) mean(value func(detection) float32) float32 {
+	var sum, weight float32
+	for _, view := range p.views {
+		sum, weight = sum+view.score*value(view), weight+view.score
+	}
+	return sum / weight
+}
+
+// logit is how well the prompts fit the part, on average.
+func (p foundPart) logit(prompts ...string) (logit float64) {
+	for _, prompt := range prompts {
+		row := p.detected.logits[prompt]
+		logit += float64(p.mean(func(view detection) float32 { return row[view.index] })) / float64(len(prompts))
+	}
+	return logit
 }

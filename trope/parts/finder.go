@@ -1,5 +1,5 @@
-// Package parts finds the parts of a caption's objects in a photo, names their colours, and has
-// package trope work them into the caption. Where the evidence is weak it says nothing.
+// Package parts finds the parts of a caption's objects in a photo, describes them, and has package
+// trope work them into the caption. Where the evidence is weak it says nothing.
 //
 // An open-vocabulary detector is of no use when asked for every part of everything, so the lexicon
 // says which parts to ask for. docs/parts.md lists the rules.
@@ -7,6 +7,7 @@ package parts
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"regioncap/engine/box"
@@ -23,59 +24,51 @@ type Regions interface {
 	Logits(labels []string) ([][]float32, error)
 }
 
-// Finder is safe for concurrent use.
-type Finder struct {
-	lexicon func() *lexicon.Lexicon // waits for it to load
-}
+// Finder is safe for concurrent use. Its zero value works, and loads what it needs on first use.
+type Finder struct{}
 
-// NewFinder returns at once. The built-in lexicon and the tagger load in the background.
+// NewFinder returns at once, and loads the tagger and the built-in lexicon in the background.
 func NewFinder() *Finder {
-	go func() {
-		lexicon.Default()
-		trope.Load()
-	}()
-	return &Finder{lexicon: lexicon.Default}
+	go trope.Load()
+	return &Finder{}
 }
 
 // Query is what to look for in one photo.
 type Query struct {
-	base    string
-	options trope.Options
 	caption *trope.Caption
-	targets []target
-	subject *box.Box // where the first object is, if the caller knows
+	targets []trope.Object
+	guesses []*lexicon.Kind // what a target without a kind may be
+	subject *box.Box        // where the only target is, if the caller knows
 }
 
-// target is an object, and those of its kind's parts that the caption has not mentioned.
-type target struct {
-	trope.Object
-	wanted []lexicon.Part
-}
-
-// Prepare parses a base caption. Unless options asks for no parts, it waits for the tagger to load.
-func (f *Finder) Prepare(base string, options trope.Options) *Query {
-	query := &Query{base: base, options: options}
-	if options.Parts <= 0 {
-		return query
-	}
-	query.caption = trope.Parse(base, f.lexicon())
+// Prepare parses a base caption.
+func (Finder) Prepare(base string, options trope.Options) *Query {
+	query := &Query{caption: trope.Parse(base, options)}
 	for _, object := range query.caption.Objects() {
-		if wanted := slices.DeleteFunc(slices.Clone(object.Kind.Parts), query.caption.Says); len(wanted) > 0 {
-			query.targets = append(query.targets, target{object, wanted})
+		if object.Kind == nil {
+			query.guesses = query.caption.Lexicon().Guesses()
+		} else if len(query.unsaid(object.Kind)) == 0 {
+			continue
 		}
+		query.targets = append(query.targets, object)
 	}
 	return query
 }
 
 // PrepareAt is Prepare for a caption about one known thing: its first object, which is in the given box. Only that
 // object takes parts, and only from that box.
-func (f *Finder) PrepareAt(base string, subject box.Box, options trope.Options) *Query {
+func (f Finder) PrepareAt(base string, subject box.Box, options trope.Options) *Query {
 	query := f.Prepare(base, options)
 	if query.Empty() || query.targets[0].Name != query.caption.Objects()[0].Name {
-		return &Query{base: base}
+		return &Query{caption: query.caption}
 	}
 	query.targets, query.subject = query.targets[:1], &subject
 	return query
+}
+
+// unsaid returns those of a kind's parts that the caption has not mentioned.
+func (q *Query) unsaid(kind *lexicon.Kind) []lexicon.Part {
+	return slices.DeleteFunc(slices.Clone(kind.Parts), q.caption.Says)
 }
 
 // Empty reports whether there is nothing to look for. Run then ignores its arguments and returns the
@@ -83,73 +76,96 @@ func (f *Finder) PrepareAt(base string, subject box.Box, options trope.Options) 
 func (q *Query) Empty() bool { return len(q.targets) == 0 }
 
 // Run returns the caption with its objects' parts. The pixels may be any resized view of the photo.
-// It calls regions.Logits at most once, with labels from a fixed set.
 func (q *Query) Run(pixels *photo.Photo, regions Regions) (trope.Result, error) {
 	if q.Empty() {
-		return trope.Result{Caption: q.base}, nil
+		return q.caption.Enrich(nil), nil
 	}
 	if min(pixels.Width, pixels.Height, pixels.Original.X, pixels.Original.Y) <= 0 ||
 		len(pixels.Pix) != 3*pixels.Width*pixels.Height {
 		return trope.Result{}, errors.New("finding parts: the photo's pixels do not match its size")
 	}
 	if isMonochrome(pixels) {
-		return trope.Result{Caption: q.base}, nil
+		return q.caption.Enrich(nil), nil
 	}
-	detected, err := detect(regions, q.labels())
+	detected := newDetections(regions)
+	seen, err := q.survey(pixels, detected)
 	if err != nil {
 		return trope.Result{}, err
 	}
-	return q.caption.Enrich(q.describe(pixels, detected), q.options), nil
+	return q.caption.Enrich(seen), nil
 }
 
-// labels returns every text that the detector is asked for.
-func (q *Query) labels() []string {
-	labels := []string{lexicon.Person}
-	for _, target := range q.targets {
-		labels = append(labels, target.Kind.Name)
-		for _, part := range target.wanted {
-			labels = append(labels, part.Prompts()...)
-			for _, choice := range colorChoices(part) {
-				labels = append(labels, choice.prompts...)
-			}
-		}
+// survey returns the regions for TROPE: the objects, their parts, and any people, whose bodies must
+// not be taken for parts of what they hold or ride.
+func (q *Query) survey(pixels *photo.Photo, detected detections) ([]trope.Region, error) {
+	targets, err := q.classify(detected)
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
-}
-
-// describe returns the regions for TROPE: the objects, their coloured parts, and any people, whose
-// bodies must not be taken for parts of what they hold or ride.
-func (q *Query) describe(pixels *photo.Photo, detected detections) []trope.Region {
+	if err := detected.ask(q.labels(targets)); err != nil {
+		return nil, err
+	}
 	var regions []trope.Region
 	for _, person := range detected.instances(lexicon.Person) {
 		regions = append(regions, person.whole(lexicon.Person))
 	}
-	for _, target := range q.targets {
-		for _, instance := range q.instances(target, detected) {
+	for _, target := range targets {
+		for _, instance := range q.instances(target, targets, detected) {
 			regions = append(regions, instance.whole(target.Name))
-			figure := newFigure(pixels, instance.box)
-			for _, part := range target.wanted {
-				found, ok := detected.part(part, instance)
-				if !ok {
-					continue
-				}
-				color, certainty := nameColor(part, found, detected, figure)
-				if certainty < minCertainty {
-					continue
-				}
-				regions = append(regions, trope.Region{
-					Label: found.label, Attribute: color, Box: found.box, Score: found.score * certainty, PartOf: target.Name,
-				})
-			}
+			regions = append(regions, q.partsOf(target, newFigure(pixels, instance.box), detected)...)
+		}
+	}
+	return regions, nil
+}
+
+func (q *Query) partsOf(target trope.Object, instance *figure, detected detections) (regions []trope.Region) {
+	scale := detected.scale(target.Kind.Name, instance.box)
+	for _, part := range q.unsaid(target.Kind) {
+		found, ok := detected.part(part, instance.box, scale)
+		if !ok {
+			continue
+		}
+		if !target.Kind.Is(lexicon.Person) { // a blue bird's dark wing is likely blue, but this says nothing of clothes
+			part.Usual = slices.AppendSeq(slices.Clip(part.Usual), maps.Keys(target.Described))
+		}
+		if region, ok := describe(part, found, instance); ok {
+			region.PartOf = target.Name
+			regions = append(regions, region)
 		}
 	}
 	return regions
 }
 
-func (q *Query) instances(wanted target, detected detections) []detection {
-	if q.subject != nil {
-		return []detection{detected.given(wanted.Kind.Name, *q.subject)}
+// classify returns the targets that have a kind, after guessing one for a noun that the lexicon lacks.
+func (q *Query) classify(detected detections) (targets []trope.Object, err error) {
+	for _, target := range q.targets {
+		if target.Kind == nil {
+			if target.Kind, err = detected.guessKind(target.Name, q.guesses); err != nil {
+				return nil, err
+			}
+		}
+		if target.Kind != nil {
+			targets = append(targets, target)
+		}
 	}
-	return detected.locate(wanted, q.targets)
+	return targets, nil
+}
+
+// labels returns every text that the detector is asked about the targets.
+func (q *Query) labels(targets []trope.Object) []string {
+	labels := objectPrompts(lexicon.Person)
+	for _, target := range targets {
+		labels = append(labels, objectPrompts(target.Kind.Name)...)
+		for _, part := range q.unsaid(target.Kind) {
+			labels = slices.Concat(labels, part.Prompts(), attributePrompts(part))
+		}
+	}
+	return labels
+}
+
+func (q *Query) instances(wanted trope.Object, all []trope.Object, detected detections) []detection {
+	if q.subject != nil {
+		return []detection{{box: *q.subject, score: 1}}
+	}
+	return detected.locate(wanted, all)
 }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -86,30 +87,32 @@ var (
 func shifted(b box.Box) box.Box { return box.Box{X1: b.X1 + 200, Y1: b.Y1, X2: b.X2 + 200, Y2: b.Y2} }
 
 func birdScene() *scene {
-	return newScene(grass).add("bird", 0.3, body, gray).add("head", 0.1, top, red).add("wings", 0.1, middle, blue)
+	return newScene(grass).add("bird", 0.3, body, gray).add("head", 0.1, top, red).add("wing", 0.1, middle, blue)
 }
 
 func TestStatesPartsWithTheirColorsAndBoxes(t *testing.T) {
 	s := birdScene()
 	result, err := NewFinder().Prepare("A robin is on a branch.", twoParts).Run(s.pixels, s)
 	require.NoError(t, err)
-	assert.Equal(t, "A robin with a red head and blue wings is on a branch.", result.Caption)
+	assert.Equal(t, "A robin with a red crown and blue wings is on a branch.", result.Caption)
 	require.Len(t, result.Parts, 2)
 	wing := result.Parts[1]
-	assert.Equal(t, trope.Part{Object: "robin", Label: "wing", Attributes: []string{"blue"}, Box: middle, Score: wing.Score}, wing)
-	assert.True(t, wing.Score > 0.5 && wing.Score <= 1, "score %v", wing.Score)
+	assert.Equal(t, trope.Part{Object: "robin", Label: "wing", Attributes: []string{"blue"}, Box: wing.Box, Score: wing.Score, ObjectBox: body}, wing)
+	assert.Equal(t, box.Box{X1: 80, Y1: 20, X2: 120, Y2: 40}, result.Parts[0].Box, "a crown is the top half of a head")
+	assert.InDelta(t, 0.64, wing.Box.IoU(middle), 1e-3)
+	assert.True(t, wing.Score > 0.3 && wing.Score <= 1, "score %v", wing.Score)
 }
 
 func TestNothingToLookFor(t *testing.T) {
 	finder := NewFinder()
 	for base, options := range map[string]trope.Options{
-		"A bird.": {}, "": twoParts, "A beach at dusk.": twoParts, "A gizmo.": twoParts, "A fork with a red handle.": twoParts,
+		"A bird.": {}, "": twoParts, "A beach at dusk.": twoParts, "A fork with a red handle.": twoParts,
 	} {
 		query := finder.Prepare(base, options)
 		require.True(t, query.Empty(), base)
 		result, err := query.Run(nil, nil)
 		require.NoError(t, err)
-		assert.Equal(t, trope.Result{Caption: base}, result)
+		assert.Equal(t, trope.Result{Caption: base, Base: base, Parts: []trope.Part{}}, result)
 	}
 }
 
@@ -140,8 +143,8 @@ func TestMonochromePhotosGetNoColors(t *testing.T) {
 		"gray":                   {rgb{220, 220, 220}, gray, rgb{20, 20, 20}, "A bird."},
 		"sepia":                  {rgb{230, 210, 180}, rgb{150, 120, 90}, rgb{40, 28, 18}, "A bird."},
 		"sepia, with JPEG noise": {rgb{150, 120, 90}, rgb{158, 120, 82}, rgb{40, 28, 18}, "A bird."},
-		"a black bird in a sky":  {rgb{120, 170, 230}, rgb{20, 20, 20}, rgb{20, 20, 20}, "A bird with a black head."},
-		"one spot of colour":     {rgb{220, 220, 220}, gray, red, "A bird with a red head."},
+		"a black bird in a sky":  {rgb{120, 170, 230}, rgb{20, 20, 20}, rgb{20, 20, 20}, "A bird with a black crown."},
+		"one spot of colour":     {rgb{220, 220, 220}, gray, red, "A bird with a red crown."},
 	} {
 		s := newScene(test.background).add("bird", 0.3, body, test.body).add("head", 0.1, top, test.head)
 		assert.Equal(t, test.want, s.caption(t, "A bird."), name)
@@ -154,7 +157,7 @@ func TestColorNames(t *testing.T) {
 		"yellow": yellow, "green": {40, 170, 70}, "blue": blue, "purple": {120, 50, 160}, "pink": {250, 150, 190},
 	} {
 		s := newScene(rgb{0, 200, 200}).add("bird", 0.3, body, color).add("head", 0.1, top, color)
-		assert.Contains(t, s.caption(t, "A bird."), " "+want+" head")
+		assert.Contains(t, s.caption(t, "A bird."), " "+want+" crown")
 	}
 }
 
@@ -185,14 +188,14 @@ func TestPeople(t *testing.T) {
 }
 
 func TestPluralObjectsTakeWhatTheyShare(t *testing.T) {
-	s := birdScene().add("bird", 0.2, shifted(body), gray).add("head", 0.1, shifted(top), red).add("wings", 0.1, shifted(middle), yellow)
-	assert.Equal(t, "Two birds with red heads.", s.caption(t, "Two birds."))
+	s := birdScene().add("bird", 0.2, shifted(body), gray).add("head", 0.1, shifted(top), red).add("wing", 0.1, shifted(middle), yellow)
+	assert.Equal(t, "Two birds with red crowns.", s.caption(t, "Two birds."))
 }
 
 func TestPartsOfAGivenBox(t *testing.T) {
 	s := birdScene().add("bird", 0.2, shifted(body), gray).add("head", 0.1, shifted(top), yellow)
 	for base, want := range map[string]string{
-		"A bird sits.":         "A bird with a yellow head sits.",
+		"A bird sits.":         "A bird with a yellow crown sits.",
 		"A ball hides a bird.": "A ball hides a bird.",
 	} {
 		result, err := NewFinder().PrepareAt(base, shifted(body), twoParts).Run(s.pixels, s)
@@ -204,6 +207,53 @@ func TestPartsOfAGivenBox(t *testing.T) {
 func TestAPartMayBeAskedForByAnotherName(t *testing.T) {
 	s := newScene(grass).add("flower", 0.3, body, red).add("flower center", 0.2, top, yellow)
 	assert.Equal(t, "A rose with a yellow center.", s.caption(t, "A rose."))
+}
+
+func TestAnObjectMayShowOnlyWithItsArticle(t *testing.T) {
+	s := newScene(grass).add("a dog", 0.4, body, gray).also("dog", 0.01).add("collar", 0.008, top, red)
+	assert.Equal(t, "A dog with a red collar.", s.caption(t, "A dog."))
+}
+
+func TestAnUnknownNounTakesThePartsOfWhatItLooksLike(t *testing.T) {
+	hoatzin := func(score float64) *scene {
+		return newScene(grass).add("a hoatzin", 0.3, body, gray).also("bird", score).add("head", 0.1, top, red)
+	}
+	assert.Equal(t, "A hoatzin with a red crown.", hoatzin(0.4).caption(t, "A hoatzin."))
+	assert.Equal(t, "A hoatzin.", hoatzin(0.1).caption(t, "A hoatzin."), "a poor likeness")
+	beside := birdScene().add("a gizmo", 0.3, shifted(body), gray)
+	assert.Equal(t, "A gizmo.", beside.caption(t, "A gizmo."), "the bird is another thing")
+}
+
+func TestTheCaptionsColorSettlesADoubt(t *testing.T) {
+	s := newScene(grass).add("bird", 0.3, body, gray).add("head", 0.1, top, rgb{30, 45, 90})
+	assert.Equal(t, "A bird with a black crown.", s.caption(t, "A bird."))
+	assert.Equal(t, "A blue bird with a blue crown.", s.caption(t, "A blue bird."))
+}
+
+func TestAttributesBeyondOneColor(t *testing.T) {
+	lowerHalf := box.Box{X1: 60, Y1: 110, X2: 140, Y2: 140}
+	man := func(lower rgb) *scene {
+		return newScene(grass).add("man", 0.3, body, gray).add("shirt", 0.3, middle, red).paint(lowerHalf, lower)
+	}
+	bird := func() *scene { return newScene(grass).add("bird", 0.3, body, gray) }
+	brown, pale := rgb{96, 60, 30}, rgb{184, 156, 120}
+	for want, s := range map[string]*scene{
+		"A man with a blue and red shirt.": man(blue).also("blue", 1.2e-4),
+		"A man with a red shirt.":          man(rgb{10, 10, 10}).also("red", 4e-4),
+		"A bird with brown striped wings.": bird().add("wing", 0.1, middle, brown).also("striped", 0.1).paint(lowerHalf, pale),
+		"A bird with brown wings.":         bird().add("wing", 0.1, middle, brown).also("striped", 0.1),
+		"A bird with a long blue tail.":    bird().add("tail", 0.2, box.Box{X1: 90, Y1: 60, X2: 120, Y2: 180}, blue).also("blue", 0.01),
+		"A bird with a blue tail.":         bird().add("tail", 0.2, top, blue).also("blue", 0.01),
+		"A knife with a wooden handle.":    newScene(grass).add("knife", 0.3, body, gray).add("handle", 0.2, middle, brown).also("wooden handle", 0.01),
+		"A knife with a brown handle.":     newScene(grass).add("knife", 0.3, body, gray).add("handle", 0.2, middle, brown).also("plastic handle", 0.01),
+	} {
+		base, _, _ := strings.Cut(want, " with")
+		assert.Equal(t, want, s.caption(t, base+"."))
+	}
+	s := man(blue).also("blue", 1.2e-4)
+	result, err := NewFinder().Prepare("A man.", twoParts).Run(s.pixels, s)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"blue", "red"}, result.Parts[0].Attributes)
 }
 
 func TestErrors(t *testing.T) {
@@ -232,7 +282,7 @@ func TestConcurrentUse(t *testing.T) {
 		group.Go(func() {
 			result, err := finder.Prepare("A bird.", twoParts).Run(s.pixels, s)
 			assert.NoError(t, err)
-			assert.Equal(t, "A bird with a red head and blue wings.", result.Caption)
+			assert.Equal(t, "A bird with a red crown and blue wings.", result.Caption)
 		})
 	}
 	group.Wait()

@@ -49,6 +49,7 @@ func (c rgb) bin() int { return int(c[0]>>5)<<6 | int(c[1]>>5)<<3 | int(c[2]>>5)
 // figure tells an object's pixels from its background's, by the colours in and around its box.
 type figure struct {
 	pixels         *photo.Photo
+	box            box.Box
 	inside, around histogram
 }
 
@@ -60,7 +61,7 @@ func newFigure(pixels *photo.Photo, object box.Box) *figure {
 	)
 	dx, dy := margin*object.Width(), margin*object.Height()
 	widened := box.Box{X1: object.X1 - dx, Y1: object.Y1 - dy, X2: object.X2 + dx, Y2: object.Y2 + dy}
-	f := &figure{pixels: pixels}
+	f := &figure{pixels: pixels, box: object}
 	for point := range grid(pixels, widened, objectGrid) {
 		if max(math.Abs(point.x), math.Abs(point.y)) > 1/reach {
 			f.around[point.color.bin()]++
@@ -80,16 +81,34 @@ func (f *figure) foreground(color rgb) float64 {
 	return inside / (inside + f.around[color.bin()])
 }
 
+// read yields a part's pixels, each with a weight that is high where it is central and unlike the background.
+func (f *figure) read(part box.Box) iter.Seq2[oklab, float64] {
+	const spread = 0.4
+	return func(yield func(oklab, float64) bool) {
+		for point := range grid(f.pixels, part, partGrid) {
+			foreground := f.foreground(point.color)
+			if !yield(point.color.oklab(), point.centrality(spread)*foreground*foreground) {
+				return
+			}
+		}
+	}
+}
+
+// contrast is the standard deviation of a part's lightness.
+func (f *figure) contrast(part box.Box) float64 {
+	var total, sum, squares float64
+	for color, weight := range f.read(part) {
+		total, sum, squares = total+weight, sum+weight*color.l, squares+weight*color.l*color.l
+	}
+	return math.Sqrt(max(squares*total-sum*sum, 0)) / total
+}
+
 // colors returns the share of a part that has each of the palette's colours.
 func (f *figure) colors(part box.Box) []float64 {
-	const (
-		spread    = 0.4
-		vividness = 10 // shade and glare wash colour out, so the most colourful pixels are the truest
-	)
+	const vividness = 10 // shade and glare wash colour out, so the most colourful pixels are the truest
 	shares, memberships := make([]float64, len(palette())), make([]float64, len(palette()))
-	for point := range grid(f.pixels, part, partGrid) {
-		color, foreground := point.color.oklab(), f.foreground(point.color)
-		weight := point.centrality(spread) * foreground * foreground * (1 + vividness*color.chroma())
+	for color, weight := range f.read(part) {
+		weight *= 1 + vividness*color.chroma()
 		color.memberships(memberships)
 		for i, membership := range memberships {
 			shares[i] += weight * membership

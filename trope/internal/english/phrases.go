@@ -7,6 +7,8 @@ type NounPhrase struct {
 	First  int // the determiner, if there is one
 	Head   int // the last noun
 	Plural bool
+	// Compound is set where a noun comes just before the last.
+	Compound bool
 }
 
 type role int
@@ -37,7 +39,7 @@ func (s Sentence) NounPhrases(isThing func(singular string) bool) []NounPhrase {
 		case determiner:
 			restart(i)
 		case noun:
-			open.Head = i
+			open.Head, open.Compound = i, open.Head >= 0 && open.Head == i-1
 		case modifier:
 		}
 	}
@@ -123,8 +125,13 @@ func (s Sentence) leadsOn(i int) bool {
 
 // IsQuantityOrView reports whether "the phrase of Y" is just Y, counted or pictured.
 func (s Sentence) IsQuantityOrView(phrase NounPhrase) bool {
+	return lists.Quantities[s[phrase.Head].Singular] || s.IsView(phrase)
+}
+
+// IsView reports whether the phrase is a word for the picture.
+func (s Sentence) IsView(phrase NounPhrase) bool {
 	head := s[phrase.Head].Singular
-	return lists.Quantities[head] || lists.Views[head] || lists.Views[s.At(phrase.Head-1).Text+"-"+head]
+	return lists.Views[head] || lists.Views[s.At(phrase.Head-1).Text+"-"+head]
 }
 
 // IsPossessive reports whether the phrase owns the next: "a bird's wing", "the birds' wings".

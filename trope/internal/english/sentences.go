@@ -10,10 +10,10 @@ import (
 
 // Word is a word, a possessive ending or a punctuation mark.
 type Word struct {
-	Text     string // folded
-	Singular string // Text, with a plural ending removed
-	Tag      string // its part of speech, as in the Penn Treebank
-	End      int    // the offset of the byte after it in the original text
+	Text       string // folded
+	Singular   string // Text, with a plural ending removed
+	Tag        string // its part of speech, as in the Penn Treebank
+	Start, End int    // its bytes in the original text
 }
 
 // Sentence is the words up to a full stop or the like, or the end of a line.
@@ -50,7 +50,7 @@ func Sentences(text string) []Sentence {
 			continue
 		}
 		word = Fold(word)
-		sentence = append(sentence, Word{Text: word, Singular: Singular(word), End: span[1]})
+		sentence = append(sentence, Word{Text: word, Singular: Singular(word), Start: span[0], End: span[1]})
 	}
 	finish()
 	return sentences

@@ -4,7 +4,10 @@ package english
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -18,8 +21,9 @@ type wordLists struct {
 
 	Irregular, Spellings map[string]string
 
-	TakesA  []string `yaml:"takes_a"`
-	TakesAn []string `yaml:"takes_an"`
+	Materials []string
+	TakesA    []string `yaml:"takes_a"`
+	TakesAn   []string `yaml:"takes_an"`
 }
 
 var lists = func() (parsed wordLists) {
@@ -50,6 +54,9 @@ func IsAdjective(word string) bool { return lists.Adjectives[word] }
 // IsPlain reports whether a folded attribute is one of the commonest, least telling colours.
 func IsPlain(attribute string) bool { return lists.Plain[attribute] }
 
+// Materials returns the adjectives for what things are commonly made of.
+func Materials() []string { return slices.Clone(lists.Materials) }
+
 // Fold gives the form in which words are compared: lower case, single spaces and one spelling.
 func Fold(text string) string {
 	words := strings.Fields(strings.ToLower(text))
@@ -59,6 +66,15 @@ func Fold(text string) string {
 		}
 	}
 	return strings.Join(words, " ")
+}
+
+// Capitalize puts the first letter in upper case.
+func Capitalize(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if !unicode.IsLower(first) {
+		return text
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
 }
 
 // List joins items with "and" and a serial comma.

@@ -24,7 +24,10 @@ adjectives: [beige, big, black, blond, blonde, blue, bright, brown, clear, color
   striped, tall, tan, tiny, white, wooden, yellow]
 
 # The colours of most things, and of anything in poor light. Any other attribute says more.
-plain: [black, brown, gray, white]
+plain: [black, blond, brown, gray, white]
+
+# What things are commonly made of.
+materials: [glass, leather, metal, plastic, wooden]
 
 # Colours that are also things ("an orange"): adjectives only before another word of their phrase.
 ambiguous: [cream, gold, olive, orange]
@@ -40,12 +43,13 @@ mass: [bark, bread, broccoli, cheese, clothing, concrete, dirt, foam, foliage, f
   plumage, rice, sand, sauce, skin, smoke, snow, soil, trim, upholstery, vegetation, water, wood, wool]
 
 # Plurals that name one thing.
-pairs: [binoculars, eyeglasses, glasses, goggles, headphones, jeans, leggings, overalls, pants,
+pairs: [binoculars, eyeglasses, glasses, goggles, headphones, jeans, leggings, overalls, pants, pliers,
   scissors, shorts, slacks, sunglasses, trousers]
 
 # Singular and plural, where the inflector is wrong or has another sense in mind.
 irregular: {antenna: antennae, beanie: beanies, bison: bison, cactus: cacti, canvas: canvases,
-  cattle: cattle, cookie: cookies, daisy: daisies, hibiscus: hibiscuses, hoodie: hoodies, ibis: ibises,
+  caribou: caribou, cattle: cattle, mantis: mantises, quiche: quiches,
+  cookie: cookies, daisy: daisies, hibiscus: hibiscuses, hoodie: hoodies, ibis: ibises,
   iris: irises, koi: koi, lens: lenses, lotus: lotuses, magpie: magpies, mustache: mustaches,
   octopus: octopuses, person: people, rhinoceros: rhinoceroses, ski: skis, species: species,
   taxi: taxis, titmouse: titmice, walrus: walruses}
