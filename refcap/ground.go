@@ -43,9 +43,8 @@ func (p *Photo) Ground(text string, captioner Captioner) (*Object, error) {
 	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}
-	if phrase.Visible() {
-		noun := candidates[0].Label
-		err = p.judge(candidates, captioner, func(candidate) string { return phrase.Appearance(noun) })
+	if captioner != nil && phrase.Visible() {
+		err = p.judge(candidates, captioner, phrase.Appearance(candidates[0].Label))
 	}
 	return &candidates[0].Object, err
 }
@@ -95,20 +94,20 @@ func weigh(candidates []candidate) {
 }
 
 // judge has the captioner look at the first few candidates, if they are close, and puts them in order again.
-func (p *Photo) judge(candidates []candidate, captioner Captioner, describe func(candidate) string) error {
+func (p *Photo) judge(candidates []candidate, captioner Captioner, description string) error {
 	contenders := 1
 	for contenders < min(len(candidates), maxJudged) && candidates[contenders].fit > candidates[0].fit-closeCall {
 		contenders++
 	}
-	if captioner == nil || contenders == 1 {
+	if contenders == 1 {
 		return nil
 	}
 	for i, c := range candidates[:contenders] {
-		odds, err := p.affirm(captioner, c.Box, describe(c))
+		answers, err := captioner.Likelihoods(p.closeUp(c.Box), "Is this "+description+"? Answer yes or no.", "", []string{" Yes", " No"})
 		if err != nil {
 			return err
 		}
-		candidates[i].fit += judgeWeight * odds
+		candidates[i].fit += judgeWeight * float64(answers[0]-answers[1])
 	}
 	weigh(candidates[:contenders])
 	return nil

@@ -94,15 +94,8 @@ func (p *Photo) widen(b box.Box, across, down float32) box.Box {
 	return box.Box{X1: b.X1 - dx, Y1: b.Y1 - dy, X2: b.X2 + dx, Y2: b.Y2 + dy}.Clip(p.frame.X2, p.frame.Y2)
 }
 
-// affirm returns the log-odds that the captioner, shown only a box, says that it holds what is described.
-func (p *Photo) affirm(captioner Captioner, b box.Box, description string) (float64, error) {
-	const margin = 0.02
-	answers, err := captioner.Likelihoods(p.widen(b, margin, margin), "Is this "+description+"? Answer yes or no.", "", []string{" Yes", " No"})
-	if err != nil {
-		return 0, err
-	}
-	return float64(answers[0] - answers[1]), nil
-}
+// closeUp is the region that shows the captioner one thing, and little else.
+func (p *Photo) closeUp(b box.Box) box.Box { return p.widen(b, 0.02, 0.02) }
 
 // best returns the index of the first item with the highest score, or -1 if there are none.
 func best[T any](items []T, score func(T) float64) int {

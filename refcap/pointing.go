@@ -18,13 +18,14 @@ func (p *Photo) Tap(x, y float32) (*Object, error) {
 	if err != nil || len(under) == 0 {
 		return nil, err
 	}
-	confident := under[best(under, func(o Object) float64 { return float64(o.Score) })].Score * leastSibling
+	confident := under[best(under, func(o Object) float64 { return float64(o.Score) })].Score / 2
 	under = slices.DeleteFunc(under, func(o Object) bool { return o.Score < confident })
 	return &under[best(under, func(o Object) float64 { return -float64(o.Box.Area()) })], nil
 }
 
-// Name says what is in a box. The detector proposes labels, and the captioner, if there is one, settles a close call.
+// Name says what is in a box. The detector proposes labels, and the captioner, if there is one, weighs in.
 func (p *Photo) Name(b box.Box, captioner Captioner) (Object, error) {
+	const namesJudged, captionerWeight = 4, 0.2
 	logits, err := Ask(p.detector, p.labels...)
 	if err != nil {
 		return Object{}, err
@@ -39,6 +40,18 @@ func (p *Photo) Name(b box.Box, captioner Captioner) (Object, error) {
 		names[class].fit = math.Log(float64(names[class].Score) + 1e-9)
 	}
 	weigh(names)
-	err = p.judge(names, captioner, func(c candidate) string { return named(c.Label) })
+	if captioner == nil {
+		return names[0].Object, nil
+	}
+	names = names[:min(len(names), namesJudged)]
+	openings := make([]string, len(names))
+	for i, name := range names {
+		openings[i] = " " + capitalize(named(name.Label))
+	}
+	scores, err := captioner.Likelihoods(p.closeUp(b), question, "", openings)
+	for i, score := range scores {
+		names[i].fit += captionerWeight * float64(score)
+	}
+	weigh(names)
 	return names[0].Object, err
 }

@@ -35,10 +35,12 @@ func (p *Photo) Describe(referent Object, captioner Captioner, options Options) 
 	others = slices.DeleteFunc(others, func(o Object) bool { return referent.is(o) || referent.renames(o) })
 	objects := append([]Object{{referent.Label, referent.Box, 1}}, others...) // the user vouches for it
 
-	const worthSaying = 0.15
-	relations := slices.DeleteFunc(p.relate(objects), func(r relation) bool { return r.Score < worthSaying })
+	// What is said of other things must be surer to be of any interest.
+	touches := func(t Triplet) bool { return t.SubjectBox == referent.Box || t.ObjectBox == referent.Box }
+	relations := slices.DeleteFunc(p.relate(objects), func(r relation) bool {
+		return r.Score < leastSaid/2 || r.Score < leastSaid && !touches(r.Triplet)
+	})
 	if !options.GeometryOnly {
-		touches := func(t Triplet) bool { return t.SubjectBox == referent.Box || t.ObjectBox == referent.Box }
 		if err := rescore(relations, rescoredOfReferent, touches, func(Triplet) box.Box { return p.surroundings(referent.Box) }, captioner); err != nil {
 			return "", nil, err
 		}
@@ -49,7 +51,7 @@ func (p *Photo) Describe(referent Object, captioner Captioner, options Options) 
 	}
 	subgraph := Prune(graph, referent, options.Depth)
 	caption, err := p.caption(referent, subgraph, others, captioner, options.Feed)
-	return caption, subgraph, err
+	return caption, subgraph[:min(len(subgraph), MaxRelations)], err
 }
 
 // Graph returns the relations among objects and their attributes, likeliest first. Without objects it detects them,

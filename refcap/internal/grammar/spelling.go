@@ -14,7 +14,7 @@ func respell(word string, isWord func(string) bool) string {
 	if usual, listed := words().spellings[word]; listed {
 		return usual
 	}
-	if len(word) < shortestMended || len(word) > longestMended || !lookUp(word).unknown || isWord(word) {
+	if len(word) < shortestMended || len(word) > longestMended || !lookUp(word).unknown || looksDescriptive(word) || isWord(word) {
 		return word
 	}
 	for _, edited := range edits(word) {

@@ -110,8 +110,11 @@ func tokenize(text string, isWord func(string) bool) (tokens []token) {
 	return tokens
 }
 
-// startsFiller keeps "left of picture" from being read as a relation to a picture.
-func startsFiller(rest []string) bool { return words().tokens[rest[0]+" "+rest[1]].filler }
+// startsFiller keeps "left of picture" and "closest to camera" from being read as relations to things.
+func startsFiller(rest []string) bool {
+	t := words().tokens[rest[0]+" "+rest[1]]
+	return t.filler || t.viewer
+}
 
 func lookUp(text string) token {
 	if t, listed := words().tokens[text]; listed {

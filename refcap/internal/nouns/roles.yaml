@@ -30,7 +30,7 @@ backdrop: [building, bridge, bush, curtain, fence, forest, hill, mountain, tree,
 stuff: [sky, ground, water, backdrop]
 surface: [cart, counter, countertop, cutting board, desk, dining table, nightstand, oven, shelf, table, tray]
 seat: [bed, bench, chair, couch, seat, toilet]
-table: [counter, countertop, desk]
+table: [desk, dining table]
 dish: [bowl, dish, pan, plate, tray]
 container: [bag, basket, bowl, box, bucket, cup, pot, sink, suitcase, vase]
 
@@ -58,7 +58,7 @@ favored: [building, car, chair, pants, person, shirt, stuff, table]
 
 # Things that one colour would misdescribe, or whose colour goes without saying.
 uncolored: [person, body part, food, stuff, plant, giraffe, zebra, tiger, elephant, television, laptop, mirror, window,
-  picture, wheel, book, glasses, sunglasses, wine glass, traffic light, skateboard]
+  painting, wheel, book, glasses, sunglasses, wine glass, traffic light, skateboard]
 
 # Other common nouns.
 thing: [bin, candle, carton, case, cone, doll, drink, faucet, flag, jar, jug, kettle, machine, meter, mirror, napkin,
