@@ -14,7 +14,8 @@ func respell(word string, isWord func(string) bool) string {
 	if usual, listed := words().spellings[word]; listed {
 		return usual
 	}
-	if len(word) < shortestMended || len(word) > longestMended || !lookUp(word).unknown || looksDescriptive(word) || isWord(word) {
+	if len(word) < shortestMended || len(word) > longestMended ||
+		words().used[word] || nouns.Known(word) || looksDescriptive(word) || isWord(word) {
 		return word
 	}
 	for _, edited := range edits(word) {
@@ -31,7 +32,7 @@ func respell(word string, isWord func(string) bool) string {
 	return word
 }
 
-func listed(word string) bool { return words().tokens[word].text != "" || nouns.Listed(word) }
+func listed(word string) bool { return words().used[word] || nouns.Listed(word) }
 
 // edits returns the word with two letters swapped, one added, one dropped or one changed: likelier slips first.
 func edits(word string) []string {

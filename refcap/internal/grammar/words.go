@@ -34,6 +34,7 @@ var wordsYAML []byte
 
 type vocabulary struct {
 	tokens    map[string]token
+	used      map[string]bool // each word of each token
 	spellings map[string]string
 	colors    []string
 }
@@ -50,13 +51,16 @@ var words = sync.OnceValue(func() vocabulary {
 	if err := yaml.Unmarshal(wordsYAML, &file); err != nil {
 		panic(fmt.Errorf("the embedded words.yaml: %w", err))
 	}
-	tokens := map[string]token{}
+	tokens, used := map[string]token{}, map[string]bool{}
 	mark := func(use func(*token), texts ...string) {
 		for _, text := range texts {
 			t := tokens[text]
 			t.text = text
 			use(&t)
 			tokens[text] = t
+			for word := range strings.FieldsSeq(text) {
+				used[word] = true
+			}
 		}
 	}
 	for axis, texts := range file.Places {
@@ -81,7 +85,7 @@ var words = sync.OnceValue(func() vocabulary {
 	mark(func(t *token) { t.description = true }, file.Descriptions...)
 	mark(func(t *token) { t.aim, t.description = true, true }, file.Aims...)
 	mark(func(t *token) { t.weak = true }, file.Weak...)
-	return vocabulary{tokens, file.Spellings, slices.Compact(slices.Sorted(maps.Values(file.Colors)))}
+	return vocabulary{tokens, used, file.Spellings, slices.Compact(slices.Sorted(maps.Values(file.Colors)))}
 })
 
 // Words returns a text's words in lower case, without punctuation.
