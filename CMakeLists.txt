@@ -1,5 +1,5 @@
 # `go build` compiles the kernels itself. This build holds them to stricter warnings, checks other architectures, and
-# gives editors a compile_commands.json.
+# gives editors a compile_commands.json. kernels/cuda and kernels/emulator are projects of their own.
 cmake_minimum_required(VERSION 3.18)
 project(regioncap LANGUAGES CXX)
 
