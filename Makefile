@@ -8,14 +8,47 @@ PYTHON ?= $(PEERS_ENV)/bin/python
 LINT_ENV := build/venv-lint
 GOLANGCI_VERSION := 2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
-NATIVE_SOURCES = $(shell find cgo kernels -name '*.[ch]' -o -name '*.[ch]pp')
+NATIVE_SOURCES = $(shell find cgo kernels -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 JOBS = $(shell getconf _NPROCESSORS_ONLN)
 
+# The machine's own toolkit, if it has CUDA 13 or later. Otherwise the targets that need one install NVIDIA's wheels.
+CUDA_ENV := build/venv-cuda
+FOUND_CUDA := $(shell for nvcc in $$(command -v nvcc) /usr/local/cuda/bin/nvcc; do \
+	$$nvcc --version 2>/dev/null | grep -q 'release 1[3-9]' && dirname "$$(dirname "$$(realpath $$nvcc)")" && break; done)
+CUDA_TOOLKIT ?= $(or $(FOUND_CUDA),$(CUDA_ENV)/toolkit)
+NVCC := $(CUDA_TOOLKIT)/bin/nvcc
+CUDA_INCLUDE := $(firstword $(wildcard $(CUDA_TOOLKIT)/targets/*/include) $(CUDA_TOOLKIT)/include)
+# Unlike CGO_CFLAGS, this does not make Go compile the CPU's kernels again. It also puts our cuda.h ahead of the two
+# usual places, which gorgonia.org/cu names itself.
+CUDA_HEADERS := C_INCLUDE_PATH="$(CURDIR)/cgo/cuda/compat:$(abspath $(CUDA_INCLUDE)):/usr/local/cuda/include:/opt/cuda/include"
+CMAKE_CUDA := cmake --log-level=WARNING -DCUDAToolkit_ROOT="$(abspath $(CUDA_TOOLKIT))"
+CMAKE_NVCC := $(CMAKE_CUDA) -S kernels/cuda -DCMAKE_CUDA_COMPILER="$(abspath $(NVCC))"
+
 .PHONY: build packages demo test bench install clean lint lint-go lint-native lint-python cross-arm64
+.PHONY: cuda emulated emulator test-cuda lint-cuda gpu-kit
 .DELETE_ON_ERROR:
 
 build:
-	go build -o bin/regioncap ./cmd/regioncap
+	$(if $(FOUND_CUDA)$(wildcard bin/libregioncap_cuda.so),$(CUDA_HEADERS) go build -tags cuda,go build) -o bin/regioncap ./cmd/regioncap
+
+cuda: packages $(NVCC)
+	@scripts/install-packages cmake
+	$(CMAKE_NVCC) -B build/cuda $(if $(ARCHITECTURES),-DCMAKE_CUDA_ARCHITECTURES="$(ARCHITECTURES)")
+	cmake --build build/cuda --parallel $(JOBS)
+	install -D build/cuda/libregioncap_cuda.so bin/libregioncap_cuda.so
+	@$(MAKE) --no-print-directory build
+
+emulated: emulator
+	install -D build/emulator/libregioncap_emulated.so bin/libregioncap_emulated.so
+	$(CUDA_HEADERS) go build -tags cuda,emulated -o bin/regioncap-emulated ./cmd/regioncap
+
+emulator: packages $(NVCC)
+	@scripts/install-packages cmake libboost-context-dev
+	$(CMAKE_CUDA) -S kernels/emulator -B build/emulator
+	cmake --build build/emulator --parallel $(JOBS)
+
+gpu-kit: packages $(NVCC)
+	$(CUDA_HEADERS) scripts/pack-gpu-kit build/regioncap-gpu-kit
 
 packages:
 	@scripts/install-packages ca-certificates g++ libdnnl-dev libjpeg-dev
@@ -27,6 +60,11 @@ demo: packages
 test: packages
 	go test ./...
 
+# Go's cache cannot see the libraries, hence -count=1.
+test-cuda: emulated
+	cmake --build build/emulator --target regioncap_planted
+	$(CUDA_HEADERS) LD_LIBRARY_PATH="$(CURDIR)/bin" go test -tags cuda,emulated -count=1 ./cgo/cuda
+
 bench: packages $(if $(filter $(PEERS_ENV)/%,$(PYTHON)),$(PEERS_ENV)/installed)
 	@$(MAKE) --no-print-directory build
 	go run ./bench/compare --python "$(PYTHON)" --photos "$(PHOTOS)"
@@ -34,14 +72,15 @@ bench: packages $(if $(filter $(PEERS_ENV)/%,$(PYTHON)),$(PEERS_ENV)/installed)
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/regioncap "$(DESTDIR)$(PREFIX)/bin/regioncap"
+	$(if $(wildcard bin/libregioncap_cuda.so),install -D bin/libregioncap_cuda.so "$(DESTDIR)$(PREFIX)/lib/libregioncap_cuda.so")
 
 clean:
 	rm -rf bin build
 
-lint: lint-go lint-native lint-python
+lint: lint-go lint-native lint-cuda lint-python
 
-lint-go: packages $(GOLANGCI)
-	$(GOLANGCI) run
+lint-go: packages $(GOLANGCI) $(NVCC)
+	$(CUDA_HEADERS) $(GOLANGCI) run --build-tags cuda,emulated
 	CGO_ENABLED=0 go build ./trope
 
 lint-native: packages
@@ -49,6 +88,11 @@ lint-native: packages
 	clang-format --dry-run --Werror $(NATIVE_SOURCES)
 	cmake -S . -B build/native
 	cmake --build build/native --parallel $(JOBS)
+
+lint-cuda: packages $(NVCC)
+	@scripts/install-packages cmake
+	$(CMAKE_NVCC) -B build/cuda-strict -DREGIONCAP_STRICT=ON
+	cmake --build build/cuda-strict --parallel $(JOBS)
 
 lint-python: $(LINT_ENV)/installed
 	$(LINT_ENV)/bin/ruff check
@@ -71,9 +115,16 @@ $(GOLANGCI):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION) && \
 	mv $(@D)/golangci-lint $@
 
+# The wheels lack the names that nvcc and CMake look for.
+$(CUDA_ENV)/toolkit/bin/nvcc: $(CUDA_ENV)/installed
+	cd $(CUDA_ENV) && ln -sfn lib/python3*/site-packages/nvidia/cu13 toolkit && ln -sfn lib toolkit/lib64
+	cd $(CUDA_ENV)/toolkit/lib && for name in libcudart libcublasLt; do ln -sf $$name.so.13 $$name.so; done
+	@touch $@
+
 $(PEERS_ENV)/installed: bench/peers/requirements.txt
 $(LINT_ENV)/installed: scripts/lint-requirements.txt
-$(PEERS_ENV)/installed $(LINT_ENV)/installed:
+$(CUDA_ENV)/installed: scripts/cuda-requirements.txt
+$(PEERS_ENV)/installed $(LINT_ENV)/installed $(CUDA_ENV)/installed:
 	@python3 -c 'import ensurepip' 2>/dev/null || scripts/install-packages python3-venv
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --requirement $^

@@ -34,11 +34,8 @@ const (
 	Int8     = engine.Int8
 )
 
-// None, as Options.Captioner or Options.Detector, leaves that model out.
+// None leaves a model out, as Options.Captioner or Options.Detector.
 const None = "none"
-
-// BatchSize is the most photos whose captions are written together. Twice as many concurrent calls keep an Engine busy.
-const BatchSize = 24
 
 // Options configures an Engine. The zero value gives the default models on the best device.
 type Options struct {
@@ -48,9 +45,12 @@ type Options struct {
 	// and Caption three quarters of it, which finds parts as well in little over half the time.
 	DetectorSize int
 
-	Device    string // "auto" or "cpu"
+	// Device is "cpu", "cuda", "cuda:N" or "auto", which is the first GPU if it passes a quick test, and else the CPU.
+	Device    string
 	Precision Precision
 	Threads   int // by default, one for each core
+	// Kernels names, by op, the rungs to run in place of the tuned ones, as in {"nms": "plain"}.
+	Kernels map[string]string
 
 	// Offline forbids downloads.
 	Offline bool
@@ -91,7 +91,7 @@ func Pull(ctx context.Context, options Options) (captioner, detector string, err
 
 // Open loads the models, after downloading those that are not cached yet.
 func Open(ctx context.Context, options Options) (*Engine, error) {
-	device, err := engine.Open(options.Device, options.Threads, options.Precision)
+	device, err := openDevice(options)
 	if err != nil {
 		return nil, err
 	}
@@ -145,9 +145,6 @@ func (e *Engine) Close() error {
 	}
 	return err
 }
-
-// Device describes the hardware and the precision in use, as in "cpu (avx2), int8".
-func (e *Engine) Device() string { return fmt.Sprintf("%s, %s", e.device.Name(), e.device.Precision()) }
 
 // Profile runs work, and returns the time that each stage's ops took meanwhile.
 func (e *Engine) Profile(work func()) []engine.ProfileEntry {

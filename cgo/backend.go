@@ -1,145 +1,77 @@
 // Package cgo is the bridge to the back ends. No Go file above it sees C or unsafe.
 package cgo
 
-/*
-#include "ops.h"
-
-// Go cannot call a function pointer.
-static rc_error call_open(rc_backend* b, int32_t threads, rc_device** device, rc_traits* traits) {
-  return b->open(threads, device, traits);
-}
-static void call_close(rc_backend* b, rc_device* d) { b->close(d); }
-static rc_error call_allocate(rc_backend* b, rc_device* d, size_t bytes, uintptr_t* memory) {
-  return b->allocate(d, bytes, (void**)memory);
-}
-static void call_release(rc_backend* b, rc_device* d, uintptr_t memory, size_t bytes) {
-  b->release(d, (void*)memory, bytes);
-}
-static rc_error call_copy(rc_backend* b, rc_device* d, uintptr_t to, uintptr_t from, size_t bytes) {
-  return b->copy(d, (void*)to, (void*)from, bytes);
-}
-static rc_error call_upload(rc_backend* b, rc_device* d, uintptr_t to, void* from, size_t bytes) {
-  return b->copy(d, (void*)to, from, bytes);
-}
-static rc_error call_download(rc_backend* b, rc_device* d, void* to, uintptr_t from, size_t bytes) {
-  return b->copy(d, to, (void*)from, bytes);
-}
-static rc_error call_packed_bytes(rc_backend* b, rc_device* d, int32_t precision, int32_t rows, int32_t cols,
-                                  size_t* bytes) {
-  return b->packed_bytes(d, precision, rows, cols, bytes);
-}
-static rc_error call_pack(rc_backend* b, rc_device* d, int32_t precision, int32_t rows, int32_t cols, int32_t type,
-                          void* matrix, uintptr_t packed) {
-  return b->pack(d, precision, rows, cols, type, matrix, (void*)packed);
-}
-static rc_error call_run(rc_backend* b, rc_device* d, rc_step* steps, size_t count, uintptr_t* buffers,
-                         double* seconds) {
-  return b->run(d, steps, count, buffers, seconds);
-}
-static const char* call_rung_name(rc_backend* b, rc_device* d, int32_t code, int32_t rung) {
-  return b->rung_name(d, code, rung);
-}
-static int64_t call_declined(rc_backend* b, rc_device* d, int32_t code) { return b->declined(d, code); }
-*/
-import "C"
-
 import (
 	"errors"
 	"unsafe"
-
-	"regioncap/kernels"
 )
+
+// ErrOutOfMemory means that a device has no room for an allocation. It is still usable.
+var ErrOutOfMemory = errors.New("out of memory")
 
 // Address is a place in a device's memory.
 type Address uintptr
 
-// Backend is an open device. It takes one call at a time.
-type Backend struct {
-	table  *C.rc_backend
-	device *C.rc_device
-	traits C.rc_traits
+// Backend is an open device. It and its programs take one call at a time, but for Program.Run.
+type Backend interface {
+	// Name describes the hardware, as in "cpu (avx512 vnni bf16)".
+	Name() string
+	// Multiplies reports whether the device has quick matrix products in the precision.
+	Multiplies(precision Type) bool
+	// Batch is how many photos an encoder should take in one run, and how many captions should decode together.
+	Batch() (photos, captions int)
+	// Close stops the device. Memory and programs must be released first.
+	Close() error
+
+	Allocate(bytes int) (Address, error)
+	Release(memory Address, bytes int)
+	// Borrow lets the device read part of a memory-mapped file where it lies, if it can, for as long as it stays mapped.
+	Borrow(mapped []byte) (address Address, ok bool)
+	// Copy copies within the device.
+	Copy(to, from Address, bytes int) error
+	Upload(to Address, from []byte) error
+
+	// PackedBytes is the memory that Pack needs for a matrix.
+	PackedBytes(precision Type, rows, cols int) (int, error)
+	// Pack lays out a dense matrix, whose elements have the type stored, as the weight of a Linear.
+	Pack(packed Address, precision Type, rows, cols int, stored Type, matrix []byte) error
+
+	// Compile readies steps whose tensors lie in so many buffers.
+	Compile(steps []Step, buffers int) (Program, error)
+	// Rungs lists the kernels of one of the ops in Names. NewStep takes an index into this list.
+	Rungs(op string) []string
+	// Declined counts the steps of one of the ops in Names whose rung has left them to the first.
+	Declined(op string) int
 }
 
-// OpenCPU starts the CPU back end with the given number of threads.
-func OpenCPU(threads int) (*Backend, error) {
-	b := &Backend{table: (*C.rc_backend)(kernels.CPU())}
-	if err := failure(C.call_open(b.table, C.int32_t(threads), &b.device, &b.traits)); err != nil {
-		return nil, err
-	}
-	return b, nil
+// Program is a plan's steps on one device.
+type Program interface {
+	// Workspace is the bytes of scratch memory that a run needs beside the steps' buffers.
+	Workspace() int
+	// Run is safe for concurrent use, so that one call's data can travel while another's steps run.
+	Run(Call) error
+	// Release frees what the program has gathered. It can still run.
+	Release()
 }
 
-// Close stops the device. Memory from Allocate must be released first.
-func (b *Backend) Close() { C.call_close(b.table, b.device) }
-
-// Name describes the hardware, as in "avx512 vnni bf16".
-func (b *Backend) Name() string { return C.GoString(b.traits.name) }
-
-// Multiplies reports whether the device has quick matrix products in the precision.
-func (b *Backend) Multiplies(precision Type) bool { return b.traits.precisions>>precision&1 != 0 }
-
-// Allocate returns device memory.
-func (b *Backend) Allocate(bytes int) (Address, error) {
-	var memory C.uintptr_t
-	err := failure(C.call_allocate(b.table, b.device, C.size_t(bytes), &memory))
-	return Address(memory), err
+// Call is one run of a program.
+type Call struct {
+	Inputs, Outputs []Transfer
+	// Seconds, unless nil, gets each step's time.
+	Seconds []float64
+	// Turn calls start with the device to itself, and says where the memory is for now.
+	Turn func(start func(buffers []Address, workspace Address) error) error
 }
 
-// Release frees what Allocate returned.
-func (b *Backend) Release(memory Address, bytes int) {
-	C.call_release(b.table, b.device, C.uintptr_t(memory), C.size_t(bytes))
+// Transfer pairs memory on the host with a place in one of a program's buffers.
+type Transfer struct {
+	Host   []byte
+	Buffer int32
+	Offset int64
 }
 
-// Borrow lets the device read part of a memory-mapped file where it lies, for as long as it stays mapped.
-func (b *Backend) Borrow(mapped []byte) Address { return Address(first(mapped)) }
-
-// Copy copies within the device.
-func (b *Backend) Copy(to, from Address, bytes int) error {
-	return failure(C.call_copy(b.table, b.device, C.uintptr_t(to), C.uintptr_t(from), C.size_t(bytes)))
-}
-
-// Upload copies to the device.
-func (b *Backend) Upload(to Address, from []byte) error {
-	return failure(C.call_upload(b.table, b.device, C.uintptr_t(to), first(from), C.size_t(len(from))))
-}
-
-// Download copies from the device.
-func (b *Backend) Download(to []byte, from Address) error {
-	return failure(C.call_download(b.table, b.device, first(to), C.uintptr_t(from), C.size_t(len(to))))
-}
-
-// PackedBytes is the memory that Pack needs for a matrix.
-func (b *Backend) PackedBytes(precision Type, rows, cols int) (int, error) {
-	var bytes C.size_t
-	err := failure(C.call_packed_bytes(b.table, b.device, C.int32_t(precision), C.int32_t(rows), C.int32_t(cols), &bytes))
-	return int(bytes), err
-}
-
-// Pack lays out a dense matrix, whose elements have the type stored, as the weight of a Linear.
-func (b *Backend) Pack(packed Address, precision Type, rows, cols int, stored Type, matrix []byte) error {
-	return failure(C.call_pack(b.table, b.device, C.int32_t(precision), C.int32_t(rows), C.int32_t(cols),
-		C.int32_t(stored), first(matrix), C.uintptr_t(packed)))
-}
-
-// Run runs a plan in one call. Unless seconds is nil, it gets each step's time.
-func (b *Backend) Run(steps []Step, buffers []Address, seconds []float64) error {
-	return failure(C.call_run(b.table, b.device, (*C.rc_step)(first(steps)), C.size_t(len(steps)),
-		(*C.uintptr_t)(first(buffers)), (*C.double)(first(seconds))))
-}
-
-// Rungs lists the kernels of one of the ops in Names. NewStep takes an index into this list.
-func (b *Backend) Rungs(op string) (names []string) {
-	for {
-		name := C.call_rung_name(b.table, b.device, codeOf(op), C.int32_t(len(names)))
-		if name == nil {
-			return names
-		}
-		names = append(names, C.GoString(name))
-	}
-}
-
-// Declined counts the steps of one of the ops in Names whose rung has left them to the first.
-func (b *Backend) Declined(op string) int { return int(C.call_declined(b.table, b.device, codeOf(op))) }
+// In returns the transfer's address on the device.
+func (t Transfer) In(buffers []Address) Address { return buffers[t.Buffer] + Address(t.Offset) }
 
 // Bytes returns the memory of values, without a copy.
 func Bytes[T uint8 | int32 | float32](values []T) []byte {
@@ -147,10 +79,3 @@ func Bytes[T uint8 | int32 | float32](values []T) []byte {
 }
 
 func first[T any](values []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(values)) }
-
-func failure(message C.rc_error) error {
-	if message == nil {
-		return nil
-	}
-	return errors.New(C.GoString(message))
-}

@@ -18,7 +18,7 @@ func (p *Plan) layOut() {
 	for _, t := range p.outputs {
 		p.buffers[t.Buffer].last = len(p.steps)
 	}
-	p.buffers[cgo.RowCounts] = buffer{size: len(p.counts) * cgo.Int32.Size(), last: len(p.steps)}
+	p.buffers[cgo.RowCounts] = buffer{size: p.counts * cgo.Int32.Size(), last: len(p.steps)}
 
 	var waiting, placed []*buffer // placed is in order of offset
 	for i := range p.buffers {

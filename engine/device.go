@@ -6,12 +6,10 @@ package engine
 
 import (
 	"errors"
-	"fmt"
-	"runtime"
-	"strings"
 	"sync"
+	"sync/atomic"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"regioncap/cgo"
 )
@@ -20,26 +18,27 @@ import (
 var ErrClosed = errors.New("the engine is closed")
 
 // ErrOutOfMemory means that the device has no room for a job. It is still usable, so a smaller batch may fit.
-var ErrOutOfMemory = errors.New("out of memory")
-
-// MaxThreads is the limit on a device's threads.
-const MaxThreads = 1024
+var ErrOutOfMemory = cgo.ErrOutOfMemory
 
 const plansKept = 64
 
 // Device is a processor with its memory. It is safe for concurrent use, and runs one plan at a time.
 type Device struct {
-	precision Precision
-	name      string
+	precision        Precision
+	name             string
+	photos, captions int
+	gpu              bool
+	fallback         error
+	plans            *lru.Cache[any, *Plan] // which changes only under mu
+	profile          atomic.Pointer[profile]
 
+	running sync.RWMutex // is shared by runs, which move their data outside mu
 	mu      sync.Mutex
-	backend *cgo.Backend // nil once closed
-	plans   *simplelru.LRU[any, *Plan]
-	arena   *block // scratch that all plans share
+	backend cgo.Backend // nil once closed
+	arena   *block      // scratch that all plans share
 	blocks  map[*block]struct{}
 	files   []*Checkpoint  // that the device reads in place
 	rungs   map[string]int // by op: the chosen one's index in Rungs
-	profile *profile
 }
 
 // block is an allocation on the device.
@@ -48,67 +47,44 @@ type block struct {
 	size    int
 }
 
-// Open starts the named device: "auto" or "", "cpu", "cuda" or "cuda:N". Only the CPU uses threads.
-func Open(name string, threads int, precision Precision) (*Device, error) {
-	switch lower := strings.ToLower(name); {
-	case lower == "" || lower == "auto" || lower == "cpu":
-		return OpenCPU(threads, precision)
-	case strings.HasPrefix(lower, "cuda"):
-		return nil, fmt.Errorf("%w: this build has no CUDA back end; use the device auto or cpu", errors.ErrUnsupported)
-	default:
-		return nil, fmt.Errorf("unknown device %q: use auto or cpu", name)
+// newDevice takes over a back end.
+func newDevice(backend cgo.Backend, precision Precision) (*Device, error) {
+	d := &Device{name: backend.Name(), backend: backend, arena: &block{}, blocks: map[*block]struct{}{}, rungs: map[string]int{}}
+	d.photos, d.captions = backend.Batch()
+	var err error
+	if d.precision, err = precision.on(backend); err == nil {
+		d.plans, err = lru.NewWithEvict(plansKept, func(_ any, p *Plan) { p.program.Release() })
 	}
+	if err != nil {
+		return nil, errors.Join(err, backend.Close())
+	}
+	return d, nil
 }
 
-// OpenCPU starts the CPU back end. With 0 threads it uses every core that the process may.
-func OpenCPU(threads int, precision Precision) (*Device, error) {
-	if threads < 0 || threads > MaxThreads {
-		return nil, fmt.Errorf("the number of threads must be from 0 to %d, not %d", MaxThreads, threads)
-	}
-	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-	plans, err := simplelru.NewLRU[any, *Plan](plansKept, nil)
-	if err != nil {
-		return nil, err
-	}
-	backend, err := cgo.OpenCPU(threads)
-	if err != nil {
-		return nil, err
-	}
-	if precision, err = precision.on(backend); err != nil {
-		backend.Close()
-		return nil, err
-	}
-	return &Device{
-		precision: precision, name: "cpu (" + backend.Name() + ")",
-		backend: backend, plans: plans, arena: &block{}, blocks: map[*block]struct{}{}, rungs: map[string]int{},
-	}, nil
-}
-
-// Name describes the hardware, as in "cpu (avx2)".
+// Name describes the hardware, as in "cpu (avx2)" or "cuda:0 (NVIDIA H100 80GB HBM3)".
 func (d *Device) Name() string { return d.name }
 
 // Precision is the precision in use, never Auto.
 func (d *Device) Precision() Precision { return d.precision }
 
 // Batch is how many photos an encoder should take in one run, and how many captions should decode together.
-func (d *Device) Batch() (photos, captions int) { return 1, 24 }
+func (d *Device) Batch() (photos, captions int) { return d.photos, d.captions }
 
-// Close waits for the running plan, and frees every weight and array on the device.
+// Close waits for the running plans, and frees every weight and array on the device.
 func (d *Device) Close() error {
+	d.running.Lock()
+	defer d.running.Unlock()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.backend == nil {
 		return nil
 	}
+	d.plans.Purge()
 	for b := range d.blocks {
 		d.release(b)
 	}
-	d.backend.Close()
+	err := d.backend.Close()
 	d.backend = nil
-	d.plans.Purge()
-	var err error
 	for _, file := range d.files {
 		err = errors.Join(err, file.close())
 	}
@@ -130,7 +106,14 @@ func (d *Device) reserve(b *block, size, keep int) error {
 	if size <= b.size {
 		return nil
 	}
+	if keep == 0 {
+		d.release(b) // so that the two never need room at once
+	}
 	address, err := d.backend.Allocate(size)
+	if errors.Is(err, ErrOutOfMemory) && d.arena.size > 0 {
+		d.release(d.arena) // which a large batch may have grown, and the next run makes again
+		address, err = d.backend.Allocate(size)
+	}
 	if err != nil {
 		return err
 	}

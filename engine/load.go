@@ -114,10 +114,12 @@ func (l *loader) add(w *Weight, at place) error {
 	case table:
 		w.elements = parts[0].elements
 		if w.values == nil { // most of a vocabulary's rows are never read
-			w.address = l.device.backend.Borrow(parts[0].bytes)
-			return nil
+			var borrowed bool
+			if w.address, borrowed = l.device.backend.Borrow(parts[0].bytes); borrowed {
+				return nil
+			}
 		}
-		bytes = len(w.values.bytes)
+		bytes = len(parts[0].bytes)
 	}
 	l.pending = append(l.pending, pendingWeight{w, parts, l.bytes})
 	l.bytes += aligned(bytes)

@@ -17,8 +17,9 @@ type Plan struct {
 	buffers []buffer // indexed by cgo.Tensor.Buffer
 	inputs  map[string]Tensor
 	outputs map[string]Tensor
-	counts  []int32 // the rows of each input in the current run, indexed by cgo.Tensor.Count
-	scratch int     // bytes of the arena
+	counts  int // of rows that a run sets, which cgo.Tensor.Count indexes from 1
+	scratch int // bytes of the arena
+	program cgo.Program
 	err     error
 }
 
@@ -27,7 +28,7 @@ type buffer struct {
 	size, offset int
 	first, last  int         // the steps between which it holds something
 	array        *Array      // whose address can change between runs
-	count        int32       // where the array's rows go in Plan.counts
+	count        int32       // where the array's rows go in a run's counts
 	address      cgo.Address // of a weight
 }
 
@@ -38,7 +39,7 @@ type Tensor struct{ cgo.Tensor }
 func Bucket(size int) int { return 1 << bits.Len(uint(max(size, 1)-1)) }
 
 func newPlan(device *Device) *Plan {
-	p := &Plan{device: device, inputs: map[string]Tensor{}, outputs: map[string]Tensor{}, counts: []int32{0}}
+	p := &Plan{device: device, inputs: map[string]Tensor{}, outputs: map[string]Tensor{}, counts: 1}
 	p.buffers = make([]buffer, cgo.RowCounts+1)
 	return p
 }
@@ -137,8 +138,8 @@ func (p *Plan) check(ok bool, format string, args ...any) bool {
 }
 
 func (p *Plan) newCount() int32 {
-	p.counts = append(p.counts, 0)
-	return int32(len(p.counts) - 1)
+	p.counts++
+	return int32(p.counts - 1)
 }
 
 func (p *Plan) newTensor(elements cgo.Type, rows, cols int) Tensor {

@@ -21,10 +21,13 @@ const (
 var precisionTypes = map[Precision]cgo.Type{Float32: cgo.Float32, BFloat16: cgo.BFloat16, Int8: cgo.Int8}
 
 // on resolves Auto, and refuses what the back end lacks.
-func (p Precision) on(backend *cgo.Backend) (Precision, error) {
+func (p Precision) on(backend cgo.Backend) (Precision, error) {
 	if p == Auto || p == "" {
 		if backend.Multiplies(cgo.Int8) {
 			return Int8, nil
+		}
+		if backend.Multiplies(cgo.BFloat16) {
+			return BFloat16, nil
 		}
 		return Float32, nil
 	}
@@ -33,7 +36,7 @@ func (p Precision) on(backend *cgo.Backend) (Precision, error) {
 		return "", fmt.Errorf("unknown precision %q: use auto, float32, bfloat16 or int8", string(p))
 	}
 	if products == cgo.Int8 && !backend.Multiplies(products) { // bfloat16 can always be widened
-		return "", fmt.Errorf("%w: this processor (%s) has no %s products; use auto or float32", errors.ErrUnsupported, backend.Name(), p)
+		return "", fmt.Errorf("%w: %s has no %s products; use auto or float32", errors.ErrUnsupported, backend.Name(), p)
 	}
 	return p, nil
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -13,7 +14,10 @@ type cost struct {
 	operations int // for each of those rows; a multiply-add is two
 }
 
-type profile struct{ entries []ProfileEntry }
+type profile struct {
+	mu      sync.Mutex
+	entries []ProfileEntry
+}
 
 // ProfileEntry sums up one kind of op in one stage.
 type ProfileEntry struct {
@@ -25,23 +29,22 @@ type ProfileEntry struct {
 }
 
 // StartProfile times every op from now on.
-func (d *Device) StartProfile() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.profile = &profile{}
-}
+func (d *Device) StartProfile() { d.profile.Store(&profile{}) }
 
 // StopProfile returns the times since StartProfile.
-func (d *Device) StopProfile() (entries []ProfileEntry) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.profile != nil {
-		entries, d.profile = d.profile.entries, nil
+func (d *Device) StopProfile() []ProfileEntry {
+	profile := d.profile.Swap(nil)
+	if profile == nil {
+		return nil
 	}
-	return entries
+	profile.mu.Lock()
+	defer profile.mu.Unlock()
+	return slices.Clone(profile.entries)
 }
 
-func (profile *profile) add(stage string, p *Plan, seconds []float64) {
+func (profile *profile) add(stage string, p *Plan, counts []int32, seconds []float64) {
+	profile.mu.Lock()
+	defer profile.mu.Unlock()
 	for step, c := range p.costs {
 		i := slices.IndexFunc(profile.entries, func(e ProfileEntry) bool {
 			return e.Stage == stage && e.Op == c.op && e.Precision == c.precision
@@ -51,6 +54,6 @@ func (profile *profile) add(stage string, p *Plan, seconds []float64) {
 			profile.entries = append(profile.entries, ProfileEntry{Stage: stage, Op: c.op, Precision: c.precision})
 		}
 		profile.entries[i].Time += time.Duration(seconds[step] * float64(time.Second))
-		profile.entries[i].Operations += float64(p.rowsOf(c.rows) * c.operations)
+		profile.entries[i].Operations += float64(c.rows.rowsIn(counts) * c.operations)
 	}
 }

@@ -22,94 +22,98 @@ type Job struct {
 
 // Run runs a job's plan on data, and records the plan first unless it is at hand.
 func (d *Device) Run(job Job, data Data) error {
-	return d.use(func() error {
-		p, err := d.plan(job)
-		if err != nil {
-			return err
-		}
-		if err := d.reserve(d.arena, p.scratch, 0); err != nil {
-			return err
-		}
-		addresses := p.bind()
-		if err := p.upload(addresses, data); err != nil {
-			return err
-		}
-		var seconds []float64
-		if d.profile != nil {
-			seconds = make([]float64, len(p.steps))
-			defer d.profile.add(job.Stage, p, seconds)
-		}
-		if err := d.backend.Run(p.steps, addresses, seconds); err != nil {
-			return err
-		}
-		return p.download(addresses, data)
-	})
+	d.running.RLock()
+	defer d.running.RUnlock()
+	p, err := d.plan(job)
+	if err != nil {
+		return err
+	}
+	call, counts, err := p.call(data)
+	if err != nil {
+		return err
+	}
+	if profile := d.profile.Load(); profile != nil {
+		call.Seconds = make([]float64, len(p.steps))
+		defer profile.add(job.Stage, p, counts, call.Seconds)
+	}
+	return p.program.Run(call)
 }
 
-func (d *Device) plan(job Job) (*Plan, error) {
+func (d *Device) plan(job Job) (p *Plan, err error) {
 	if p, kept := d.plans.Get(job.Key); kept {
 		return p, nil
 	}
-	p := newPlan(d)
-	job.Record(p)
-	if p.err != nil {
-		return nil, p.err
-	}
-	p.layOut()
-	if job.Key != nil {
-		d.plans.Add(job.Key, p)
-	}
-	return p, nil
+	err = d.use(func() (err error) {
+		if p, _ = d.plans.Get(job.Key); p != nil { // another call has recorded it meanwhile
+			return nil
+		}
+		p = newPlan(d)
+		if job.Record(p); p.err != nil {
+			return p.err
+		}
+		p.layOut()
+		if p.program, err = d.backend.Compile(p.steps, len(p.buffers)); err == nil && job.Key != nil {
+			d.plans.Add(job.Key, p)
+		}
+		return err
+	})
+	return p, err
 }
 
-// bind finds where each buffer is now, and how many rows each array has.
-func (p *Plan) bind() []cgo.Address {
-	addresses := make([]cgo.Address, len(p.buffers))
-	for i, b := range p.buffers {
-		switch {
-		case b.array != nil:
-			addresses[i], p.counts[b.count] = b.array.memory.address, int32(b.array.rows)
-		case b.address != 0:
-			addresses[i] = b.address
-		default:
-			addresses[i] = p.device.arena.address + cgo.Address(b.offset)
+// call binds data to the plan, and also returns the rows that each of its inputs and arrays then has.
+func (p *Plan) call(data Data) (call cgo.Call, counts []int32, err error) {
+	counts = make([]int32, p.counts)
+	for _, b := range p.buffers {
+		if b.array != nil {
+			counts[b.count] = int32(b.array.rows.Load())
 		}
 	}
-	return addresses
-}
-
-func (p *Plan) upload(addresses []cgo.Address, data Data) error {
+	call = cgo.Call{Inputs: []cgo.Transfer{{Host: cgo.Bytes(counts), Buffer: cgo.RowCounts}}, Turn: p.turn}
 	for name, t := range p.inputs {
 		bytes, rows, err := t.fit(name, data[name])
 		if err != nil {
-			return err
+			return call, nil, err
 		}
-		p.counts[t.Count] = int32(rows)
-		if err := p.device.backend.Upload(addresses[t.Buffer], bytes); err != nil {
-			return err
-		}
+		counts[t.Count] = int32(rows)
+		call.Inputs = append(call.Inputs, cgo.Transfer{Host: bytes, Buffer: t.Buffer})
 	}
-	return p.device.backend.Upload(addresses[cgo.RowCounts], cgo.Bytes(p.counts))
-}
-
-func (p *Plan) download(addresses []cgo.Address, data Data) error {
 	for name, values := range data {
 		if _, isInput := p.inputs[name]; isInput {
 			continue
 		}
 		t, isOutput := p.outputs[name]
 		if !isOutput {
-			return fmt.Errorf("the plan has no input or output %q", name)
+			return call, nil, fmt.Errorf("the plan has no input or output %q", name)
 		}
 		bytes, _, err := t.fit(name, values)
 		if err != nil {
-			return err
+			return call, nil, err
 		}
-		if err := p.device.backend.Download(bytes, addresses[t.Buffer]+cgo.Address(t.Offset)); err != nil {
-			return err
-		}
+		call.Outputs = append(call.Outputs, cgo.Transfer{Host: bytes, Buffer: t.Buffer, Offset: t.Offset})
 	}
-	return nil
+	return call, counts, nil
+}
+
+// turn is a cgo.Call's. The program's workspace follows the plan's own part of the arena.
+func (p *Plan) turn(start func(buffers []cgo.Address, workspace cgo.Address) error) error {
+	d := p.device
+	return d.use(func() error {
+		if err := d.reserve(d.arena, aligned(p.scratch)+p.program.Workspace(), 0); err != nil {
+			return err
+		}
+		addresses := make([]cgo.Address, len(p.buffers))
+		for i, b := range p.buffers {
+			switch {
+			case b.array != nil:
+				addresses[i] = b.array.memory.address
+			case b.address != 0:
+				addresses[i] = b.address
+			default:
+				addresses[i] = d.arena.address + cgo.Address(b.offset)
+			}
+		}
+		return start(addresses, d.arena.address+cgo.Address(aligned(p.scratch)))
+	})
 }
 
 // fit checks that a slice holds whole rows of t, and returns its memory and the number of rows.
@@ -130,10 +134,10 @@ func (t Tensor) fit(name string, values any) (bytes []byte, rows int, err error)
 	return bytes, len(bytes) / rowBytes, nil
 }
 
-// rowsOf is the number of rows that t has in the current run.
-func (p *Plan) rowsOf(t Tensor) int {
+// rowsIn is the number of rows that t has in a run with the given counts.
+func (t Tensor) rowsIn(counts []int32) int {
 	if t.Count == 0 {
 		return int(t.Rows)
 	}
-	return int(p.counts[t.Count])
+	return int(counts[t.Count])
 }

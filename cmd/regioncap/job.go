@@ -19,10 +19,8 @@ type job struct {
 	Paths []string `arg:"" name:"path" help:"Photos (JPEG, PNG, WebP, TIFF, BMP, GIF), or folders to search for them."`
 	outputFlags
 	detectorFlag
-	DetectorSize int                 `group:"Models" placeholder:"PIXELS" help:"The side of the detector's input. Default: its own for detect (768), and three quarters of that for parts."`
-	Device       string              `group:"Hardware" default:"auto" help:"auto or cpu."`
-	Precision    regioncap.Precision `group:"Hardware" default:"auto" help:"auto (the quickest), float32, bfloat16 or int8."`
-	Threads      int                 `group:"Hardware" placeholder:"N" help:"Default: one for each core."`
+	DetectorSize int `group:"Models" placeholder:"PIXELS" help:"The side of the detector's input. Default: its own for detect (768), and three quarters of that for parts."`
+	hardwareFlags
 }
 
 // task is what a command does with each photo.
@@ -41,23 +39,22 @@ func (j *job) run(ctx context.Context, c console, t task) (err error) {
 	if err != nil {
 		return err
 	}
-	engine, err := regioncap.Open(ctx, regioncap.Options{
-		Captioner: t.captioner, Detector: j.Detector, DetectorSize: j.DetectorSize,
-		Device: j.Device, Precision: j.Precision, Threads: j.Threads, OnDownload: c.downloadBar,
-	})
+	engines, err := j.openEngines(ctx, c, regioncap.Options{Captioner: t.captioner, Detector: j.Detector, DetectorSize: j.DetectorSize})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
-	if err := t.check(engine); err != nil {
+	defer func() { err = errors.Join(err, engines.close()) }()
+	if err := t.check(engines.all[0]); err != nil {
 		return err
 	}
 	outputs, closeFile, err := j.openOutputs(c)
 	if err != nil {
 		return err
 	}
-	err = report(ctx, c, outputs, len(items), dataset.Process(ctx, items, 2*regioncap.BatchSize,
+	err = report(ctx, c, outputs, len(items), dataset.Process(ctx, items, engines.window(),
 		func(ctx context.Context, item dataset.Item) (record, error) {
+			engine, giveBack := engines.take()
+			defer giveBack()
 			return t.work(ctx, engine, regioncap.File(item.Path), named{item.Name})
 		}))
 	return cmp.Or(closeFile(), err)
