@@ -1,3 +1,149 @@
 package main
 
-type pipelineCommands struct{}
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"regioncap"
+	"regioncap/internal/synthetic"
+)
+
+// The load, which bench/peers/synthetic.py repeats.
+const (
+	loadTokens  = 12
+	loadCaption = "A bird is standing on a branch."
+	loadParts   = 2
+)
+
+type pipelineCommands struct {
+	Pipeline benchPipelineCommand `cmd:"" help:"Time whole captions, on a synthetic load that needs no download."`
+}
+
+type benchPipelineCommand struct {
+	Megapixels []float64 `group:"Load" default:"0.3,12" help:"The sizes of photo to time."`
+	Photos     uint16    `group:"Load" placeholder:"N" help:"How many of each size. Default: 8 on the CPU, and 4,096 on a GPU."`
+	Tiny       bool      `group:"Load" help:"Use tiny networks, to rehearse on the emulator."`
+	Keep       string    `group:"Load" placeholder:"DIR" help:"Leave the models and photos in this new folder, to give another library the same work."`
+	hardwareFlags
+	JSON bool `group:"Output" help:"Write JSON Lines."`
+}
+
+func (*benchPipelineCommand) Help() string {
+	return `Each photo is read from a JPEG file, gets exactly 12 tokens, and has parts found for a fixed caption. The networks have the default models' sizes and seeded weights, which take 900 MB of temporary files.`
+}
+
+type pipelineRecord struct {
+	Load            string  `json:"load"`
+	Device          string  `json:"device"`
+	Cores           int     `json:"cores"`
+	Megapixels      float64 `json:"megapixels"`
+	Photos          int     `json:"photos"`
+	PhotosPerSecond float64 `json:"photos_per_second"`
+	Latency         float64 `json:"latency_ms"` // of a photo alone
+}
+
+func (r pipelineRecord) String() string {
+	return fmt.Sprintf("%s load, %g megapixels: %.4g photos/s, %.4g ms for one alone (%s; %d cores)",
+		r.Load, r.Megapixels, r.PhotosPerSecond, r.Latency, r.Device, r.Cores)
+}
+
+func (cmd *benchPipelineCommand) Run(ctx context.Context, c console) (err error) {
+	dir := cmd.Keep
+	if dir != "" {
+		err = os.Mkdir(dir, 0o777)
+	} else if dir, err = os.MkdirTemp("", "regioncap-"); err == nil {
+		defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	}
+	if err != nil {
+		return err
+	}
+	photos, err := cmd.writePhotos(dir)
+	if err != nil {
+		return err
+	}
+	sizes, load := synthetic.Full, "synthetic"
+	if cmd.Tiny {
+		sizes, load = synthetic.Tiny, "tiny synthetic"
+	}
+	var options regioncap.Options
+	if options.Captioner, options.Detector, err = synthetic.WriteModels(dir, sizes); err != nil {
+		return err
+	}
+	engines, err := cmd.openEngines(ctx, c, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engines.close()) }()
+
+	record := pipelineRecord{Load: load, Cores: runtime.GOMAXPROCS(0), Photos: cmp.Or(int(cmd.Photos), 4096)}
+	for _, engine := range engines.all {
+		record.Device = strings.TrimPrefix(record.Device+" + "+engine.Device(), " + ")
+	}
+	if strings.HasPrefix(record.Device, "cpu") {
+		record.Photos = cmp.Or(int(cmd.Photos), 8)
+	}
+	for i, path := range photos {
+		record.Megapixels = cmd.Megapixels[i]
+		if err := record.measure(ctx, engines, regioncap.File(path)); err != nil {
+			return err
+		}
+		if err := writeRecords(c.results, cmd.JSON, record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (cmd *benchPipelineCommand) writePhotos(dir string) (paths []string, err error) {
+	for _, megapixels := range cmd.Megapixels {
+		data, err := synthetic.JPEG(megapixels)
+		if err != nil {
+			return nil, err
+		}
+		path := filepath.Join(dir, fmt.Sprintf("%g.jpg", megapixels))
+		if err := os.WriteFile(path, data, 0o666); err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+// measure warms up with a quarter of the photos, and takes the median of up to 9 lone ones.
+func (r *pipelineRecord) measure(ctx context.Context, e *engines, photo regioncap.Image) error {
+	counts := append([]int{(r.Photos + 3) / 4, r.Photos}, slices.Repeat([]int{1}, min(r.Photos/2, 8)|1)...)
+	seconds := make([]float64, len(counts))
+	for i, count := range counts {
+		start := time.Now()
+		if err := captionAll(ctx, e, photo, count); err != nil {
+			return err
+		}
+		seconds[i] = time.Since(start).Seconds()
+	}
+	alone := slices.Sorted(slices.Values(seconds[2:]))
+	r.PhotosPerSecond, r.Latency = float64(r.Photos)/seconds[1], 1000*alone[len(alone)/2]
+	return nil
+}
+
+func captionAll(ctx context.Context, e *engines, photo regioncap.Image, count int) error {
+	running, stopping := errgroup.WithContext(ctx)
+	for i := 0; i < count && stopping.Err() == nil; i++ {
+		engine, giveBack := e.take()
+		running.Go(func() error {
+			defer giveBack()
+			_, err := engine.CaptionFixed(stopping, photo, loadTokens, loadCaption, loadParts)
+			return err
+		})
+	}
+	return cmp.Or(running.Wait(), ctx.Err())
+}
