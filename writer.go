@@ -19,12 +19,19 @@ const tokensPerCaption = 256
 // caption or for many. A batch waits only for calls that have already begun, so a lone call never waits.
 type writer struct {
 	model            *smolvlm.Model
+	newSession       func() session
 	photos, captions int // the most to encode at once, and to write at once
 	orders           chan *order
 	announced        atomic.Int64  // orders that have been neither taken nor withdrawn
 	withdrawn        chan struct{} // wakes a batch that may be waiting for nothing
 	stopping         context.Context
 	stop             func()
+}
+
+// session is a language model's state for one batch.
+type session interface {
+	search.Decoder
+	Show(smolvlm.Prompt, smolvlm.Features) []int32
 }
 
 // order is one caption to write.
@@ -44,6 +51,7 @@ type order struct {
 func startWriter(model *smolvlm.Model) *writer {
 	stopping, cancel := context.WithCancel(context.Background())
 	w := &writer{model: model, withdrawn: make(chan struct{}, 1), stopping: stopping}
+	w.newSession = func() session { return model.NewSession() }
 	w.photos, w.captions = model.Batch()
 	w.orders = make(chan *order, w.photos-1) // so that the encoder's next batch gets ready while it works
 	var running sync.WaitGroup
@@ -103,7 +111,7 @@ func (w *writer) encode(orders []*order) error {
 
 // write generates a batch's captions. If the device has no room for them, this batch and all later ones are halved.
 func (w *writer) write(batch []*order) {
-	session, requests := w.model.NewSession(), make([]search.Request, len(batch))
+	session, requests := w.newSession(), make([]search.Request, len(batch))
 	var crowdedOut []*order
 	for i, o := range batch {
 		requests[i] = o.Request

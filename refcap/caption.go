@@ -77,7 +77,7 @@ func (p *Photo) caption(referent Object, subgraph []Triplet, others []Object, ca
 	words := shorten(strings.Fields(rest), mostWords-taken, ended)
 	words = withRelation(words, own, usualWords-taken, feed)
 	if place != "" {
-		words = withoutVacuousEnd(words)
+		words = strings.Fields(strings.Replace(strings.Join(withoutVacuousEnd(words), " "), "in the middle of", "in", 1))
 		if len(words) > 0 && !slices.Contains(wording().Dangling, words[len(words)-1]) {
 			words[len(words)-1] += ","
 		}

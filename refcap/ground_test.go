@@ -26,7 +26,7 @@ func checkGrounding(t *testing.T, things []thing, wanted map[string]int) {
 
 func TestGroundingByPlace(t *testing.T) {
 	checkGrounding(t, []thing{
-		{"cow", at(20, 250, 200, 200)}, {"cow", at(240, 250, 200, 200)}, {"cow", at(460, 120, 130, 140)}, {"cow", at(640, 260, 340, 330)},
+		{"cow", at(20, 250, 200, 200)}, {"cow", at(240, 250, 200, 200)}, {"cow", at(450, 100, 180, 180)}, {"cow", at(640, 260, 340, 330)},
 	}, map[string]int{
 		"cow on the left": 0, "second cow from the left": 1, "2nd from right cow": 2, "rightmost cow": 3, "the left one": 0,
 		"closest cow": 3, "cow in the background": 2, "biggest cow": 3, "smallest cow": 2, "top cow": 2,

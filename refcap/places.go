@@ -2,7 +2,6 @@ package refcap
 
 import (
 	"math"
-	"slices"
 
 	"regioncap/engine/box"
 	"regioncap/refcap/internal/grammar"
@@ -60,10 +59,6 @@ func (p *Photo) placement(place grammar.Place, c candidate, rivals []candidate) 
 		flanked := max((1-before(grammar.Left)[0])*(1-before(grammar.Right)[0]), (1-before(grammar.Top)[0])*(1-before(grammar.Bottom)[0]))
 		return flankWeight*math.Log(slip+flanked) + centerWeight*position
 	case place.Rank > 1:
-		rivals = slices.Clone(rivals)
-		for i, rival := range rivals { // whoever counts leaves out less
-			rivals[i].weight = math.Sqrt(rival.weight)
-		}
 		return 2 * rankWeight * math.Log(slip+before(place.Axis)[min(place.Rank-1, len(rivals))])
 	}
 	// Nobody says "the left one" unless there is another to its right.

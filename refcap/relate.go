@@ -39,6 +39,7 @@ type rule struct {
 	Weight          float64
 	Converse        map[string]float64
 	Exclusive       bool
+	Rests           string
 }
 
 //go:embed relations.yaml
@@ -64,16 +65,22 @@ func (p *Photo) relate(objects []Object) []relation {
 		roles[i] = o.roles()
 	}
 	pairs := make([]relation, len(objects)*len(objects))
-	offer := func(s, o int, likelihood float64, predicates ...string) {
+	offer := func(s, o int, score float64, predicates ...string) {
 		subject, object := objects[s], objects[o]
-		score := float32(min(likelihood*math.Sqrt(p.salience(subject)*p.salience(object)), 1))
-		if pair := &pairs[s*len(objects)+o]; score > pair.Score {
+		if pair, score := &pairs[s*len(objects)+o], float32(min(score, 1)); score > pair.Score {
 			*pair = relation{Triplet{subject.Label, subject.Box, predicates[0], object.Label, object.Box, score}, predicates}
 		}
 	}
+	borne := make([]float64, len(objects)) // how surely an earlier rule has each resting on something
 	for _, r := range rules() {
+		before := slices.Clone(borne)
 		for o := range objects {
 			for s, fit := range r.subjectsOf(o, objects, roles) {
+				fit *= math.Sqrt(p.salience(objects[s]) * p.salience(objects[o]))
+				if resting, rests := map[string]int{"subject": s, "object": o}[r.Rests]; rests {
+					borne[resting] = max(borne[resting], fit)
+					fit *= 1 - 0.7*ramp(before[resting]/fit, 0.3, 0.7) // a rider is not on the sand
+				}
 				offer(s, o, r.Weight*fit, r.Predicates...)
 				for predicate, weight := range r.Converse {
 					offer(o, s, weight*fit, predicate)

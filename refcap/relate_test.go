@@ -2,6 +2,7 @@ package refcap
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,7 @@ func TestGraphByGeometry(t *testing.T) {
 		"person riding horse", "person wearing hat", "hat on person", "horse on grass", "sky above car", "car near horse", "car is red",
 	})
 	assert.NotContains(t, said(graph), "horse riding person")
+	assert.Less(t, scores(graph)[slices.Index(said(graph), "person on grass")], float32(leastSaid), "the horse bears the rider")
 	assert.IsNonIncreasing(t, scores(graph))
 
 	digest := said(Digest(graph, 100))

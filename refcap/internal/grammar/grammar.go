@@ -92,13 +92,17 @@ type clause struct {
 	relation Relation
 	negated  bool
 
-	rank                   int // of an ordinal that awaits its axis
-	viewer, pronoun, other bool
+	rank           int  // of an ordinal that awaits its axis
+	closed         bool // other words have followed the noun
+	pronoun, other bool
 }
 
 // Parse reads an expression. isWord says which of the words that the grammar lacks are no misspellings.
 func Parse(text string, isWord func(string) bool) *Phrase {
 	clauses := split(disambiguate(tokenize(text, isWord)))
+	if len(clauses) > 1 && clauses[0].empty() && !clauses[0].other && clauses[1].locates() { // "on the left, a dog"
+		clauses = clauses[1:]
+	}
 	head := &clauses[0].Phrase
 	latest := head // what a further detail is about
 	for _, c := range clauses[1:] {
@@ -160,12 +164,10 @@ func split(tokens []token) []*clause {
 				open(With)
 			}
 			c.negated = true
-		case c.Noun != "" && !c.Vague && startsAnotherThing(c.Noun, tokens[i:]):
-			if isVerb(t.text) { // "man reading a book"
-				c.add(t)
-				open(With)
-				continue
-			}
+		case isVerb(t.text) && t.description && (c.sure() || c.locates()) && leadsToNoun(tokens[i:]): // "man reading a book"
+			c.add(t)
+			open(With)
+		case c.sure() && c.endsBefore(tokens[i:]):
 			open(With)
 			c.add(t)
 		default:
@@ -178,10 +180,11 @@ func split(tokens []token) []*clause {
 	return clauses
 }
 
-// startsAnotherThing finds the seams in "man blue shirt" and "zebra head", but none in "laptop keyboard".
-func startsAnotherThing(noun string, rest []token) bool {
-	if rest[0].noun {
-		return belongs(noun) != belongs(rest[0].text)
+// endsBefore finds the seams in "man blue shirt", "girl umbrella", "zebra head" and "chair the cat is on", but none in
+// "laptop keyboard".
+func (c *clause) endsBefore(rest []token) bool {
+	if next := rest[0]; next.noun {
+		return c.closed || next.introduced || belongs(c.Noun) != belongs(next.text) || isPerson(c.Noun) && !isPerson(next.text)
 	}
 	return rest[0].description && leadsToNoun(rest)
 }
@@ -203,8 +206,16 @@ func isPerson(noun string) bool { return nouns.Of(noun).Is(nouns.Person) }
 
 func (c *clause) empty() bool { return c.Noun == "" && c.Looks == nil && c.Places == nil }
 
+// sure reports whether the clause has named its thing.
+func (c *clause) sure() bool { return c.Noun != "" && !c.Vague }
+
+// locates reports whether the clause starts as "on the left" and "in front" do.
+func (c *clause) locates() bool {
+	return c.Places != nil && (c.relation == On || c.relation == In || c.relation == Beside)
+}
+
 func (c *clause) add(t token) {
-	c.viewer, c.pronoun, c.other = c.viewer || t.viewer, c.pronoun || t.pronoun, c.other || t.other
+	c.pronoun, c.other = c.pronoun || t.pronoun, c.other || t.other
 	if t.rank != 0 {
 		c.rank = t.rank
 	}
@@ -214,15 +225,20 @@ func (c *clause) add(t token) {
 	if t.color != "" {
 		c.Colors = append(c.Colors, t.color)
 	}
-	// The last noun names the thing, but a known one holds against an unknown, and any against a weak one.
-	switch sure := c.Noun != "" && !c.Vague; {
-	case t.noun, t.weak && !sure, t.unknown && (!sure || !nouns.Known(c.Noun)):
+	switch {
+	case t.noun, (t.weak || t.unknown) && !c.sure(): // the last noun names the thing, but a weak one gives way to any
 		if c.Noun != "" {
 			c.Looks = append(c.Looks, c.Noun)
 		}
 		c.Noun, c.Vague = t.text, t.weak
-	case t.description, t.weak, t.unknown:
-		c.Looks = append(c.Looks, t.text)
+	case t.unknown && !c.closed && !isPerson(c.Noun) && !belongs(c.Noun) && strings.Count(c.Noun, " ") < 2: // "coffee maker"
+		c.Noun += " " + t.text
+	case t.other && c.Noun != "" && !nouns.Known(c.Noun): // "the odd one"
+		c.Noun, c.Looks = "", append(c.Looks, c.Noun)
+	default:
+		if c.closed = c.sure(); t.description || t.weak || t.unknown {
+			c.Looks = append(c.Looks, t.text)
+		}
 	}
 }
 
@@ -258,12 +274,10 @@ func (c *clause) attach(head, latest *Phrase) *Phrase {
 	case c.Noun == "":
 		if axis := alone[c.relation]; axis != "" && c.Places == nil {
 			c.Places = []Place{{axis, 1}}
-		} else if c.viewer && c.relation == Beside {
-			c.Places = append(c.Places, Place{Near, 1})
 		}
 		latest.Places = append(latest.Places, c.Places...)
 		latest.Looks, latest.Colors = append(latest.Looks, c.Looks...), append(latest.Colors, c.Colors...)
-	case c.relation == With || c.relation == In && belongs(c.Noun):
+	case c.relation == With || (c.relation == In || c.locates()) && belongs(c.Noun):
 		link.Relation = With
 		latest.Links = append(latest.Links, link)
 		if belongs(c.Noun) { // in "man in a red shirt, far left" it is he who is there
@@ -273,6 +287,9 @@ func (c *clause) attach(head, latest *Phrase) *Phrase {
 		}
 	default:
 		head.Links = append(head.Links, link)
+		if middle := (Place{Middle, 1}); c.relation == Between && !slices.Contains(head.Places, middle) {
+			head.Places = append(head.Places, middle)
+		}
 		if c.relation != Of && c.relation != In && c.relation != On && c.relation != Is {
 			return &c.Phrase
 		}
@@ -284,9 +301,10 @@ func withoutSizes(places []Place) []Place {
 	return slices.DeleteFunc(places, func(p Place) bool { return p.Axis == Big || p.Axis == Small })
 }
 
-// withOwner lets clothes and limbs stand for whose they are: "pink shirt" is a person. A bare "hat" is the hat.
+// withOwner lets clothes and limbs stand for whose they are: "pink shirt" is a person. A bare "hat" is the hat,
+// and "left eye" an eye.
 func withOwner(p *Phrase) *Phrase {
-	if !belongs(p.Noun) || p.Bare() {
+	if !belongs(p.Noun) || p.Bare() || nouns.Of(p.Noun).Is(nouns.Feature) {
 		return p
 	}
 	owner := &Phrase{Vague: true, Places: p.Places}

@@ -20,13 +20,14 @@ const longestEntry = 4
 
 // token is a word or a set phrase, with each use that it has.
 type token struct {
-	text     string
-	axis     Axis
-	relation Relation
-	rank     int
-	color    string // the basic colour that it is a shade of
+	text       string
+	axis       Axis
+	relation   Relation
+	rank       int
+	color      string // the basic colour that it is a shade of
+	introduced bool   // by an article
 
-	article, stress, negation, viewer, pronoun, other, filler, description, aim, weak, noun, unknown bool
+	article, stress, negation, pronoun, other, filler, description, aim, weak, noun, unknown bool
 }
 
 //go:embed words.yaml
@@ -46,7 +47,7 @@ var words = sync.OnceValue(func() vocabulary {
 		Relations         map[Relation][]string
 		Ordinals          map[string]int
 
-		Articles, Stresses, Negations, Viewer, Pronouns, Others, Fillers, Descriptions, Aims, Weak []string
+		Articles, Stresses, Negations, Pronouns, Others, Fillers, Descriptions, Aims, Weak []string
 	}
 	if err := yaml.Unmarshal(wordsYAML, &file); err != nil {
 		panic(fmt.Errorf("the embedded words.yaml: %w", err))
@@ -78,7 +79,6 @@ var words = sync.OnceValue(func() vocabulary {
 	mark(func(t *token) { t.article = true }, file.Articles...)
 	mark(func(t *token) { t.stress = true }, file.Stresses...)
 	mark(func(t *token) { t.negation = true }, file.Negations...)
-	mark(func(t *token) { t.viewer = true }, file.Viewer...)
 	mark(func(t *token) { t.pronoun = true }, file.Pronouns...)
 	mark(func(t *token) { t.other = true }, file.Others...)
 	mark(func(t *token) { t.filler = true }, file.Fillers...)
@@ -96,10 +96,17 @@ func Words(text string) []string {
 
 func tokenize(text string, isWord func(string) bool) (tokens []token) {
 	var rest []string
+	introduced := map[int]bool{}
 	for _, word := range Words(text) {
-		rest = append(rest, strings.Fields(respell(word, isWord))...)
+		for word := range strings.FieldsSeq(respell(word, isWord)) {
+			if IsArticle(word) {
+				introduced[len(rest)] = true
+			} else {
+				rest = append(rest, word)
+			}
+		}
 	}
-	rest = slices.DeleteFunc(rest, IsArticle)
+	total := len(rest)
 	for len(rest) > 0 {
 		length := min(longestEntry, len(rest))
 		t := lookUp(strings.Join(rest[:length], " "))
@@ -109,16 +116,14 @@ func tokenize(text string, isWord func(string) bool) (tokens []token) {
 		if t.unknown && looksDescriptive(t.text) {
 			t = token{text: t.text, description: true}
 		}
+		t.introduced = introduced[total-len(rest)]
 		tokens, rest = append(tokens, t), rest[length:]
 	}
 	return tokens
 }
 
 // startsFiller keeps "left of picture" and "closest to camera" from being read as relations to things.
-func startsFiller(rest []string) bool {
-	t := words().tokens[rest[0]+" "+rest[1]]
-	return t.filler || t.viewer
-}
+func startsFiller(rest []string) bool { return words().tokens[rest[0]+" "+rest[1]].filler }
 
 func lookUp(text string) token {
 	if t, listed := words().tokens[text]; listed {

@@ -4,15 +4,15 @@
 articles: [a, an, the]
 
 # Shorthand, and slips that are too short or too common to pass for misspellings.
-spellings: {blk: black, botom: bottom, btm: bottom, centre: center, fr: from, frm: from, grey: gray, l: left,
+spellings: {babys: baby, blk: black, botom: bottom, btm: bottom, centre: center, fr: from, frm: from, grey: gray, l: left,
   lef: left, lft: left, lil: little, mid: middle, nxt: next, r: right, rigth: right, rite: right, rt: right, teh: the,
   thr: the, u: you, w: with, wht: white, wit: with, wo: without}
 
 places:
-  left: [left, lefthand, leftmost, left hand]
-  right: [right, righthand, rightmost, right hand]
-  top: [top, topmost, upper, uppermost, high, higher, highest, on top, up top]
-  bottom: [bottom, bottommost, low, lower, lowest, down low]
+  left: [left, lefthand, leftmost, left hand, west, 8 oclock, 9 oclock, 10 oclock]
+  right: [right, righthand, rightmost, right hand, east, 2 oclock, 3 oclock, 4 oclock]
+  top: [top, topmost, upper, uppermost, high, higher, highest, on top, up top, north, 11 oclock, 12 oclock, 1 oclock]
+  bottom: [bottom, bottommost, low, lower, lowest, down low, south, 5 oclock, 6 oclock, 7 oclock]
   middle: [middle, center, central, centered, centermost, medium]
   near: [front, frontmost, foreground, forefront, foremost, closer, closest, nearer, nearest, up close, close up, up front]
   far: [back, background, rear, distance, distant, far, farther, farthest, further, furthest, far away]
@@ -48,15 +48,16 @@ relations:
 negations: ["no", not, non, isnt, arent, doesnt, without]
 
 # What a relation may lead to besides a thing.
-viewer: [us, you, me, viewer, to camera, toward camera, towards camera, at camera, from camera]
 pronouns: [it, him, them, itself]
 others: [one, ones, other, others, another, thing, item, object]
 
-fillers: [all way, almost, also, any, appears, are, area, as, be, being, but, can, click, color, colored, colour, coloured,
-  corner, directly, end, for, frame, from, he, her, here, his, i, image, in color, is, its, just, kind of, lol, more, most,
-  mostly, of frame, of image, of photo, of pic, of picture, of screen, ok, or, photo, pic, picture, please, position,
-  row, see, seen, she, shown, side, slightly, some, sorry, that, thats, their, there, these, they, this,
-  those, two, three, up, very, view, visible, was, way, we, where, which, while, who, whos, whose, yes]
+fillers: [all, all way, almost, also, any, appears, are, area, as, be, being, both, but, can, cant, click, color, colored,
+  colour, coloured, corner, directly, either, end, for, frame, from, he, her, here, his, i, image, in color, is, its, just,
+  kind of, least, like, lol, maybe, me, more, most, mostly, ok, only, or, photo, pic, picture, please, position, really,
+  row, see, seen, she, shown, side, slightly, so, some, sorry, thanks, that, thats, their, then, there, these, they, this,
+  those, three, too, two, up, us, very, view, viewer, visible, was, way, we, where, which, while, who, whos, whose, yes, you,
+  of frame, of image, of photo, of pic, of picture, of screen,
+  at camera, at us, from camera, from us, to camera, to me, to us, to viewer, to you, toward camera, towards camera]
 
 colors: {black: black, white: white, gray: gray, silver: gray, brown: brown, tan: brown, beige: brown, khaki: brown,
   cream: white, red: red, maroon: red, burgundy: red, reddish: red, orange: orange, ginger: orange, yellow: yellow,
@@ -65,9 +66,9 @@ colors: {black: black, white: white, gray: gray, silver: gray, brown: brown, tan
   darkest: black, lighter: white, lightest: white, brighter: white, brightest: white, whiter: white}
 
 # Words that describe, and so are never the thing itself. Any word in -ing, -ed or -est that is not a noun is one too.
-descriptions: [alone, asleep, away, back of, back to, back turned, bald, bare, bending over, bent, bent over, black and white, blond, blurry,
+descriptions: [alone, asleep, away, back of, back to, back to camera, back to us, back turned, bald, bare, bending over, bent, bent over, black and white, blond, blurry,
   bright, broken, camo, clean, clear, curly, cut, dirty, down, eaten, elderly, empty, fancy, fat, floral, fluffy, fuzzy,
-  hairy, happy, leaning over, young, her back, hidden, his back, its back, leather, less, light, long, metal, "off", old, older, open, out, pale, plaid,
+  hairy, happy, leaning over, young, held, number, her back, hidden, his back, its back, leather, less, light, long, metal, "off", old, older, open, out, pale, plaid,
   plain, plastic, pretty, round, shiny, shirtless, short, showing back, sideways, sits, skinny, square, stands, thick,
   thin, ugly, wet, wood, wooden]
 
@@ -75,5 +76,5 @@ descriptions: [alone, asleep, away, back of, back to, back turned, bald, bare, b
 aims: [facing, faces, heading, leaning, looking, looks, pointing, pointed, turned]
 
 # Nouns that give way to any other in their phrase: "slice of pizza", "orange cat", "baby elephant".
-weak: [adult, baby, bit, bunch, chunk, group, half, mother, orange, pair, part, piece, pile, portion, section, set, slice,
+weak: [adult, baby, bit, bunch, chunk, female, group, half, male, mother, orange, pair, part, piece, pile, portion, section, set, slice,
   stack]

@@ -81,6 +81,7 @@ const (
 	BodyPart  = lexicon.BodyPart
 	Animal    = "animal"
 	Object    = "object"
+	Feature   = "feature"
 	Favored   = "favored"
 	Drink     = "drink"
 	Stuff     = "stuff"

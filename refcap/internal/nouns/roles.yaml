@@ -18,6 +18,7 @@ footwear: [boot, sandal, shoe, sneaker, sock]
 hair: [beard, hair, mustache, ponytail]
 
 body part: [beak, bum, butt, horn, mane, paw, rear end, rump, tail, trunk, tusk, wing]
+feature: [beak, cheek, chin, ear, eye, eyebrow, forehead, lip, mouth, nose]
 vehicle part: [engine, headlight, license plate, tire, wheel, windshield]
 building part: [balcony, chimney, door, roof, window]
 
