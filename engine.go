@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"regioncap/engine"
 	"regioncap/engine/hub"
@@ -51,6 +52,10 @@ type Options struct {
 	Threads   int // by default, one for each core
 	// Kernels names, by op, the rungs to run in place of the tuned ones, as in {"nms": "plain"}.
 	Kernels map[string]string
+	// MaxBatch is the most photos to encode, or captions to write, together. By default the device decides.
+	MaxBatch int
+	// WarmUp makes Open run each network once, so that a service's first call is as quick as later ones.
+	WarmUp bool
 
 	// Offline forbids downloads.
 	Offline bool
@@ -60,8 +65,12 @@ type Options struct {
 
 // Engine holds the models. It is safe for concurrent use.
 type Engine struct {
-	device *engine.Device
-	intake *intake
+	device   *engine.Device
+	intake   *intake
+	encoders *semaphore.Weighted // see inTurn
+
+	open       context.Context // ends as Close begins
+	markClosed func()
 
 	captioner *smolvlm.Model
 	writer    *writer
@@ -91,16 +100,29 @@ func Pull(ctx context.Context, options Options) (captioner, detector string, err
 
 // Open loads the models, after downloading those that are not cached yet.
 func Open(ctx context.Context, options Options) (*Engine, error) {
+	if options.MaxBatch < 0 {
+		return nil, fmt.Errorf("the largest batch is %d, but must be at least 1", options.MaxBatch)
+	}
 	device, err := openDevice(options)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{device: device, intake: newIntake()}
+	if options.MaxBatch > 0 {
+		device.LimitBatch(options.MaxBatch)
+	}
+	photos, _ := device.Batch()
+	e := &Engine{device: device, intake: newIntake(), encoders: semaphore.NewWeighted(2 * int64(photos))}
+	e.open, e.markClosed = context.WithCancel(context.Background())
 	if err := e.load(ctx, options); err != nil {
-		return nil, errors.Join(err, device.Close())
+		return nil, errors.Join(err, e.Close())
 	}
 	if e.captioner != nil {
 		e.writer = startWriter(e.captioner)
+	}
+	if options.WarmUp {
+		if err := e.warmUp(ctx); err != nil {
+			return nil, errors.Join(fmt.Errorf("warming up: %w", err), e.Close())
+		}
 	}
 	return e, nil
 }
@@ -139,6 +161,10 @@ func (e *Engine) loadDetector(dir string, size int) (err error) {
 
 // Close frees the models. Calls that are still running return ErrClosed.
 func (e *Engine) Close() error {
+	if e == nil || e.device == nil {
+		return nil
+	}
+	e.markClosed()
 	err := e.device.Close()
 	if e.writer != nil {
 		e.writer.stop()
