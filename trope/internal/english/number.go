@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/gertd/go-pluralize"
-	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 var inflector = sync.OnceValue(func() *pluralize.Client {
@@ -17,25 +16,26 @@ var inflector = sync.OnceValue(func() *pluralize.Client {
 	return client
 })
 
-// singulars spares the inflector's dozens of regular expressions. New fails only for a size under 1.
-var singulars, _ = lru.New[string, string](4096)
+var (
+	singularOf = inflection((*pluralize.Client).Singular)
+	pluralOf   = inflection((*pluralize.Client).Plural)
+)
 
-// longestWord, in bytes, keeps text that is not English out of singulars.
-const longestWord = 64
+// inflection spares the inflector's dozens of regular expressions, and leaves alone what is too long to be English.
+func inflection(inflect func(*pluralize.Client, string) string) func(word string) string {
+	const longestWord = 64
+	return remembered(longestWord, func(word string) string {
+		if len(word) > longestWord {
+			return word
+		}
+		return inflect(inflector(), word)
+	})
+}
 
 // Singular inflects the last word of a lower-case noun. A singular comes back unchanged.
 func Singular(noun string) string {
 	modifiers, head := splitHead(noun)
-	if len(head) > longestWord {
-		return noun
-	}
-	singular, ok := singulars.Get(head)
-	if !ok {
-		head = strings.Clone(head) // or the cache would keep its whole caption alive
-		singular = inflector().Singular(head)
-		singulars.Add(head, singular)
-	}
-	return modifiers + singular
+	return modifiers + singularOf(head)
 }
 
 // Plural inflects the last word of a lower-case noun. Plurals and mass nouns come back unchanged.
@@ -44,7 +44,7 @@ func Plural(noun string) string {
 	if lists.Mass[head] {
 		return noun
 	}
-	return modifiers + inflector().Plural(head)
+	return modifiers + pluralOf(head)
 }
 
 // Lemma is the noun as a dictionary lists it: the singular, except for such words as "glasses".

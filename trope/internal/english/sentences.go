@@ -62,12 +62,15 @@ func (s Sentence) tagged() Sentence {
 	for i, word := range s {
 		texts[i] = word.Text
 	}
-	tokens := tag(strings.Join(texts, " ")+" .", tagger()).Tokens()
+	tokens := tagsOf(strings.Join(texts, " "))
 	for i := range min(len(s), len(tokens)) {
 		s[i].Tag = tokens[i].Tag
 	}
 	return s
 }
+
+// tagsOf is most of the work, and a captioner writes the same short sentence for many photos.
+var tagsOf = remembered(128, func(words string) []prose.Token { return tag(words+" .", tagger()).Tokens() })
 
 // tagger is loaded by tagging nothing: prose's own constructors also load its entity model.
 var tagger = sync.OnceValue(func() *prose.Model { return tag("", nil).Model })
