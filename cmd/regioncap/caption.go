@@ -7,7 +7,8 @@ import (
 )
 
 type tropeCommands struct {
-	Eval evalCommand `cmd:"" help:"Score captions against people's."`
+	Enrich enrichCommand `cmd:"" help:"Add parts to captions that you already have."`
+	Eval   evalCommand   `cmd:"" help:"Score captions against people's."`
 }
 
 type captionCommand struct {
