@@ -1,7 +1,6 @@
 package trope
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,21 +27,23 @@ func cutToSubject(text string, lex *lexicon.Lexicon) string {
 	return cut
 }
 
-// mainWords returns the first thing, or joint subjects, that is not a place or a part of a body. Where things are only
-// listed, as in "A kitchen with a stove and a sink", the first noun is the subject, whatever it is.
+// mainWords returns the first noun, or joint subjects, after any words for the picture. A place or a part of a body
+// gives way to a known thing that stands alone later: "A hand holding a bird", but not "A kitchen with a stove and a sink".
 func mainWords(sentences []english.Sentence, lex *lexicon.Lexicon) (words english.Sentence) {
 	for _, sentence := range sentences {
 		for _, list := range findLists(sentence, lex) {
-			first, last := list.items[0], list.items[len(list.items)-1]
-			isThing := func(entry item) bool {
-				kind := lex.Kind(sentence[entry.last].Singular)
-				return !kind.Is(lexicon.Setting) && !kind.Is(lexicon.BodyPart)
+			first, last := list.items[0], list.items[0]
+			if list.subjects && words == nil {
+				last = list.items[len(list.items)-1]
 			}
+			kind := lex.Kind(sentence[first.last].Singular)
+			isThing := !kind.Is(lexicon.Setting) && !kind.Is(lexicon.BodyPart)
 			switch {
-			case list.subjects && slices.ContainsFunc(list.items, isThing), len(list.items) == 1 && isThing(first):
+			case sentence.IsView(english.NounPhrase{Head: first.last}):
+			case isThing && (words == nil || kind != nil && len(list.items) == 1):
 				return sentence[first.pictured : last.last+1]
 			case words == nil:
-				words = sentence[first.pictured : first.last+1]
+				words = sentence[first.pictured : last.last+1]
 			}
 		}
 	}

@@ -264,6 +264,7 @@ func TestSubjectStyle(t *testing.T) {
 		"A man and a woman are cutting a cake.":       "A man and a woman.",
 		"A picture of a group of people on a beach.":  "A group of people.",
 		"A bowl of soup on a table.":                  "A bowl of soup.",
+		"A room under construction.":                  "A room.",
 		"A kitchen with a stove and a sink.":          "A kitchen.",
 		"The image shows a gizmo, which hums loudly.": "A gizmo.",
 		"So very!": "So very!",

@@ -118,7 +118,7 @@ cat:
   parts:
     eyes: {ask: eye, telling: 1, largest: 0.08, evidence: 0.2, certainty: 0.6, colors: [blue, brown, green, yellow], also: [eyed]}
     nose: *nose
-    paws: {telling: 0.7, largest: 0.15, usual: *coat}
+    paws: {telling: 0.7, largest: 0.15, usual: [black, brown, white]}
     collar: *collar
 horse:
   is: mammal
@@ -325,7 +325,6 @@ canoe: {is: boat, names: [kayak], without: [hull]}
 # Buildings and the street.
 
 building:
-  guess: true
   parts:
     roof: {telling: 1}
     door: {telling: 0.8, largest: 0.15, materials: [wooden, glass]}
