@@ -70,6 +70,9 @@ var (
 // tidy mends a sentence that ran on as a list: it drops repeated items and an unfinished last one, and closes it.
 func tidy(sentence string, ended bool) string {
 	items := strings.Split(strings.TrimRight(strings.Join(strings.Fields(sentence), " "), "."), ", ")
+	if before, after, ok := strings.Cut(items[len(items)-1], " and "); ok && slices.Contains(items, after) {
+		items = append(items[:len(items)-1], before, "and "+after) // a repeat without its comma
+	}
 	written := len(items)
 	if last := &items[written-1]; !ended {
 		if written > 1 && !strings.HasSuffix(*last, ",") {

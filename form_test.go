@@ -11,13 +11,14 @@ import (
 
 func TestAShortSentenceIsMended(t *testing.T) {
 	for generated, want := range map[string]string{
-		" a dog on a beach.":                              "A dog on a beach.",
-		" two  dogs\n":                                    "Two dogs.",
-		" éclairs on a plate.":                            "Éclairs on a plate.",
-		" a cat's face is shown.":                         "A cat's face.",
-		" a wall where a film is shown to children.":      "A wall where a film is shown to children.",
-		" a desk with a lamp, a book, and a map.":         "A desk with a lamp, a book, and a map.",
-		" a hall with a door, a lamp, a rug, and a door.": "A hall with a door, a lamp, and a rug.",
+		" a dog on a beach.":                                     "A dog on a beach.",
+		" two  dogs\n":                                           "Two dogs.",
+		" éclairs on a plate.":                                   "Éclairs on a plate.",
+		" a cat's face is shown.":                                "A cat's face.",
+		" a wall where a film is shown to children.":             "A wall where a film is shown to children.",
+		" a desk with a lamp, a book, and a map.":                "A desk with a lamp, a book, and a map.",
+		" a hall with a door, a lamp, a rug, and a door.":        "A hall with a door, a lamp, and a rug.",
+		" a shelf with a pot, a cup, a bowl, a bowl and a bowl.": "A shelf with a pot, a cup, and a bowl.",
 		".": "",
 		"":  "",
 	} {

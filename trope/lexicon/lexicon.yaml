@@ -85,12 +85,12 @@ bird:
   parts:
     # The detector scores these low beside the whole bird, yet places them well. Its boxes clip a beak's tip, and take in
     # what lies around a wing or a belly.
-    beak: {telling: 0.8, largest: 0.1, evidence: 0.06, within: [-0.2, -0.2, 1.2, 1.2], certainty: 0.3,
+    beak: {telling: 0.7, largest: 0.1, evidence: 0.06, within: [-0.2, -0.2, 1.2, 1.2], certainty: 0.3,
       usual: [black, orange, yellow], also: [bill, billed, beaked]}
     crown: {ask: head, telling: 0.9, largest: 0.4, evidence: 0.02, within: [0, 0, 1, 0.5], certainty: 0.3,
       also: [head, headed, crowned, capped]}
     throat: {telling: 0.7, largest: 0.2, evidence: 0.1, certainty: 0.3, usual: [white], also: [throated]}
-    wings: {ask: wing, telling: 0.7, largest: 0.6, evidence: 0.06, within: [0.1, 0.1, 0.9, 0.9], certainty: 0.3,
+    wings: {ask: wing, telling: 0.55, largest: 0.6, evidence: 0.06, within: [0.1, 0.1, 0.9, 0.9], certainty: 0.3,
       usual: [black, brown, gray], patterns: [striped], also: [winged]}
     belly: {telling: 1, evidence: 0.03, within: [0.1, 0.1, 0.9, 0.9], certainty: 0.3,
       usual: [white, yellow], also: [breast, chest, bellied, breasted]}

@@ -18,6 +18,7 @@ const (
 	usualScale       = 0.08 // of an object that no region shows
 	minInstanceRatio = 0.4  // of a further instance's score to the best one's
 	minGuessRatio    = 0.6  // of a guessed kind's score to that of the thing's own name
+	minRivalRatio    = 0.5  // of a part's score to another part's in the same place
 
 	minInside    = 0.8 // the share of a part's box that lies in its object's
 	sameObject   = 0.5 // the IoU above which two boxes show one object
@@ -159,45 +160,57 @@ func (d detections) guessKind(name string, kinds []*lexicon.Kind) (best *lexicon
 type foundPart struct {
 	label      string
 	box        box.Box
-	visibility float32 // from a half, at the least evidence that the lexicon accepts, to 1
+	visibility float32 // from 0 to 1
 
 	detected detections
 	views    []detection
 }
 
-// part looks for a part of an object.
-func (d detections) part(part lexicon.Part, object box.Box, scale float32) (found foundPart, ok bool) {
-	var candidates []detection
-	for i, region := range d.boxes {
-		if region.Inside(object) >= minInside && region.Area() <= part.Largest*object.Area() {
-			for _, label := range part.Prompts() {
-				candidates = append(candidates, d.at(label, i))
-			}
-		}
-	}
+// part looks for one of an object's parts. Its visibility is the product of three shares: of its score beside the least
+// evidence that the lexicon accepts, of its score beside a rival part's in the same place, and of the regions that agree.
+func (d detections) part(part lexicon.Part, all []lexicon.Part, object box.Box, scale float32) (found foundPart, ok bool) {
+	candidates := d.candidates(part, object)
 	if len(candidates) == 0 {
 		return found, false
 	}
 	best := slices.MaxFunc(candidates, func(a, b detection) int { return cmp.Compare(a.score, b.score) })
-	needed := part.Evidence * scale
-	if !(best.score >= needed) {
+	needed, rival := part.Evidence*scale, d.rivalScore(part, all, best.index)
+	if !(best.score >= max(needed, minRivalRatio*rival)) {
 		return found, false
 	}
-	found = foundPart{label: best.label, visibility: best.score / (best.score + needed), detected: d}
+	found = foundPart{label: best.label, detected: d}
 	if best.label == part.Ask {
 		found.label = part.Name
 	}
-	found.views = slices.DeleteFunc(candidates, func(other detection) bool {
-		return other.label != best.label || other.box.IoU(best.box) <= samePart
-	})
-	corner := func(of func(box.Box) float32) float32 {
-		return found.mean(func(view detection) float32 { return of(view.box) })
+	var agreeing, total float32
+	for _, other := range candidates {
+		if other.label != best.label {
+			continue
+		}
+		if total += other.score; other.box.IoU(best.box) > samePart {
+			found.views, agreeing = append(found.views, other), agreeing+other.score
+		}
 	}
+	found.visibility = best.score / (best.score + needed) * best.score / (best.score + rival) * agreeing / total
 	found.box = part.In(box.Box{
-		X1: corner(func(b box.Box) float32 { return b.X1 }), Y1: corner(func(b box.Box) float32 { return b.Y1 }),
-		X2: corner(func(b box.Box) float32 { return b.X2 }), Y2: corner(func(b box.Box) float32 { return b.Y2 }),
+		X1: found.mean(func(view detection) float32 { return view.box.X1 }),
+		Y1: found.mean(func(view detection) float32 { return view.box.Y1 }),
+		X2: found.mean(func(view detection) float32 { return view.box.X2 }),
+		Y2: found.mean(func(view detection) float32 { return view.box.Y2 }),
 	})
 	return found, true
+}
+
+// candidates returns the regions that lie in the object and are small enough, under each of the part's prompts.
+func (d detections) candidates(part lexicon.Part, object box.Box) (candidates []detection) {
+	for _, prompt := range part.Prompts() {
+		for i, region := range d.boxes {
+			if region.Inside(object) >= minInside && region.Area() <= part.Largest*object.Area() {
+				candidates = append(candidates, d.at(prompt, i))
+			}
+		}
+	}
+	return candidates
 }
 
 // mean averages a value over the part's views, by their scores.
@@ -216,4 +229,16 @@ func (p foundPart) logit(prompts ...string) (logit float64) {
 		logit += float64(p.mean(func(view detection) float32 { return row[view.index] })) / float64(len(prompts))
 	}
 	return logit
+}
+
+// rivalScore is a region's best score as any other of an object's parts.
+func (d detections) rivalScore(part lexicon.Part, all []lexicon.Part, region int) (score float32) {
+	for _, other := range all {
+		if other.Name != part.Name {
+			for _, prompt := range other.Prompts() {
+				score = max(score, d.at(prompt, region).score)
+			}
+		}
+	}
+	return score
 }

@@ -120,8 +120,9 @@ func (q *Query) survey(pixels *photo.Photo, detected detections) ([]trope.Region
 
 func (q *Query) partsOf(target trope.Object, instance *figure, detected detections) (regions []trope.Region) {
 	scale := detected.scale(target.Kind.Name, instance.box)
-	for _, part := range q.unsaid(target.Kind) {
-		found, ok := detected.part(part, instance.box, scale)
+	wanted := q.unsaid(target.Kind)
+	for _, part := range wanted {
+		found, ok := detected.part(part, wanted, instance.box, scale)
 		if !ok {
 			continue
 		}

@@ -209,6 +209,11 @@ func TestAPartMayBeAskedForByAnotherName(t *testing.T) {
 	assert.Equal(t, "A rose with a yellow center.", s.caption(t, "A rose."))
 }
 
+func TestOneRegionIsOnlyOnePart(t *testing.T) {
+	s := newScene(grass).add("bird", 0.3, body, gray).add("belly", 0.05, middle, blue).also("wing", 0.2)
+	assert.Equal(t, "A bird with blue wings.", s.caption(t, "A bird."))
+}
+
 func TestAnObjectMayShowOnlyWithItsArticle(t *testing.T) {
 	s := newScene(grass).add("a dog", 0.4, body, gray).also("dog", 0.01).add("collar", 0.008, top, red)
 	assert.Equal(t, "A dog with a red collar.", s.caption(t, "A dog."))
