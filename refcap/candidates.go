@@ -36,10 +36,14 @@ func (p *Photo) instances(noun string, least float32) ([]candidate, error) {
 	if err != nil {
 		return nil, err
 	}
+	const (
+		nounShare = 0.3  // of the noun's lead over its kind. With more, "chef" finds the whole kitchen
+		faintest  = 0.05 // of a candidate's score to the best one's
+	)
 	boxes, scores := p.detector.Boxes(), make([]float32, len(logits[0]))
 	for i, region := range boxes {
 		if region.Area() > 0 {
-			scores[i] = float32(sigmoid(logits[1][i] + 0.3*max(logits[0][i]-logits[1][i], 0)))
+			scores[i] = float32(sigmoid(logits[1][i] + nounShare*max(logits[0][i]-logits[1][i], 0)))
 		}
 	}
 	regions, err := p.detector.NMS(boxes, scores, nil, sameObject, maxCandidates)
@@ -49,7 +53,7 @@ func (p *Photo) instances(noun string, least float32) ([]candidate, error) {
 	var candidates []candidate
 	for _, region := range regions {
 		// The detector's scores do not compare across photos, but a second instance's is near the first's.
-		if ratio := float64(scores[region] / scores[regions[0]]); ratio >= 0.05 {
+		if ratio := float64(scores[region] / scores[regions[0]]); ratio >= faintest {
 			thing := Object{noun, p.refine(int(region), scores), scores[region]}
 			candidates = append(candidates, candidate{Object: thing, region: int(region), fit: nounWeight * math.Log(ratio)})
 		}

@@ -89,7 +89,8 @@ func (p *Photo) caption(referent Object, subgraph []Triplet, others []Object, ca
 // surroundings is a box with enough around it to show what its thing is doing.
 func (p *Photo) surroundings(b box.Box) box.Box {
 	const margin, leastSide = 0.25, 0.4
-	return p.widen(b, max(margin, (leastSide*p.frame.X2/max(b.Width(), 1)-1)/2), max(margin, (leastSide*p.frame.Y2/max(b.Height(), 1)-1)/2))
+	needed := func(side, whole float32) float32 { return max(margin, (leastSide*whole/max(side, 1)-1)/2) }
+	return p.widen(b, needed(b.Width(), p.frame.X2), needed(b.Height(), p.frame.Y2))
 }
 
 // allowed keeps the referent the only subject, and the sentence from becoming a list, a loop or empty talk.

@@ -35,8 +35,9 @@ func (t Triplet) restates(other Triplet) bool {
 	if subject == otherSubject && object == otherObject {
 		return t.Predicate == other.Predicate
 	}
-	return subject == otherObject && object == otherSubject &&
-		(slices.Contains(converses, [2]string{t.Predicate, other.Predicate}) || slices.Contains(converses, [2]string{other.Predicate, t.Predicate}))
+	return subject == otherObject && object == otherSubject && slices.ContainsFunc(converses, func(pair [2]string) bool {
+		return pair == [2]string{t.Predicate, other.Predicate} || pair == [2]string{other.Predicate, t.Predicate}
+	})
 }
 
 // Prune returns the referent's sub-graph by the paper's five rules, nearest triplets first. Those at depth 1 touch the

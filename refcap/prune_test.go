@@ -33,7 +33,8 @@ func TestPrune(t *testing.T) {
 func TestPruneFollowsTheFiveRules(t *testing.T) {
 	triplets := rapid.Custom(func(t *rapid.T) Triplet {
 		end := rapid.IntRange(0, len(nodes)-1)
-		triplet := edge(end.Draw(t, "subject"), rapid.SampledFrom([]string{"on", "under", "near", "holding", NoRelation}).Draw(t, "predicate"), end.Draw(t, "object"))
+		predicate := rapid.SampledFrom([]string{"on", "under", "near", "holding", NoRelation})
+		triplet := edge(end.Draw(t, "subject"), predicate.Draw(t, "predicate"), end.Draw(t, "object"))
 		triplet.Score = rapid.Float32Range(0, 1).Draw(t, "score")
 		return triplet
 	})

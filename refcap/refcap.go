@@ -41,7 +41,8 @@ func (p *Photo) Describe(referent Object, captioner Captioner, options Options) 
 		return r.Score < leastSaid/2 || r.Score < leastSaid && !touches(r.Triplet)
 	})
 	if !options.GeometryOnly {
-		if err := rescore(relations, rescoredOfReferent, touches, func(Triplet) box.Box { return p.surroundings(referent.Box) }, captioner); err != nil {
+		around := func(Triplet) box.Box { return p.surroundings(referent.Box) } // which the caption reads too
+		if err := rescore(relations, rescoredOfReferent, touches, around, captioner); err != nil {
 			return "", nil, err
 		}
 	}
@@ -94,7 +95,9 @@ func Digest(graph []Triplet, few int) (digest []Triplet) {
 		if t.Predicate == Is {
 			ends = ends[:1]
 		}
-		renamed := slices.ContainsFunc(ends, func(o Object) bool { return !slices.Contains(shown, o) && slices.ContainsFunc(shown, o.renames) })
+		renamed := slices.ContainsFunc(ends, func(o Object) bool {
+			return !slices.Contains(shown, o) && slices.ContainsFunc(shown, o.renames)
+		})
 		said, alike := false, 0
 		for _, d := range digest {
 			shared := d.SubjectBox == t.SubjectBox || d.ObjectBox == t.ObjectBox

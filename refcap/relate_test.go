@@ -57,7 +57,8 @@ func TestTheCaptionerChoosesAmongAllowedPredicates(t *testing.T) {
 }
 
 func TestAHatHasOneWearer(t *testing.T) {
-	graph, err := scene(t, thing{"person", at(100, 100, 300, 500)}, thing{"person", at(260, 100, 300, 500)}, thing{"hat", at(270, 100, 80, 60)}).Graph(nil, nil)
+	p := scene(t, thing{"person", at(100, 100, 300, 500)}, thing{"person", at(260, 100, 300, 500)}, thing{"hat", at(270, 100, 80, 60)})
+	graph, err := p.Graph(nil, nil)
 	require.NoError(t, err)
 	wearers := map[box.Box]bool{}
 	for _, triplet := range graph {

@@ -1,7 +1,7 @@
 # Which predicates two things allow, and where their boxes must be. This file is model-written.
 #
 #   subject, object  roles from internal/nouns; "object" is any thing that stands alone
-#   where            an arrangement of the two boxes, from geometry.go
+#   where            an arrangement of the two boxes, from arrangements.go
 #   predicates       Visual Genome's names. Geometry takes the first; the captioner may prefer another
 #   weight           how readily people mention it
 #   converse         what the object is to the subject, and how readily they mention that

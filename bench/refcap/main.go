@@ -69,7 +69,9 @@ func main() {
 	var line commandLine
 	parser := kong.Parse(&line, kong.Description("Scores refer and graph."))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	engine, err := regioncap.Open(ctx, regioncap.Options{Captioner: line.Captioner, Detector: line.Detector, Device: line.Device, Threads: line.Threads})
+	engine, err := regioncap.Open(ctx, regioncap.Options{
+		Captioner: line.Captioner, Detector: line.Detector, Device: line.Device, Threads: line.Threads,
+	})
 	if err == nil {
 		parser.BindTo(ctx, (*context.Context)(nil))
 		err = errors.Join(parser.Run(bench{engine, line.Images}), engine.Close())

@@ -54,9 +54,10 @@ func (cmd referentsCommand) Run(ctx context.Context, b bench) error {
 	var s referentScores
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, row := range photos {
-		absent := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(labelsOf(row.Value.Regions), label) })
+		present, key := labelsOf(row.Value.Regions), rows.Key{FileName: row.Value.FileName}
+		absent := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return slices.Contains(present, label) })
 		random.Shuffle(len(absent), func(i, j int) { absent[i], absent[j] = absent[j], absent[i] })
-		captions, err := references.Match([]rows.Row[rows.Caption]{{Place: row.Place, Value: rows.Caption{Key: rows.Key{FileName: row.Value.FileName}}}})
+		captions, err := references.Match([]rows.Row[rows.Caption]{{Place: row.Place, Value: rows.Caption{Key: key}}})
 		if err != nil {
 			return err
 		}
@@ -121,7 +122,8 @@ func (s *referentScores) add(ctx context.Context, b bench, row objectsRow, absen
 		// An object that is not found scores zero.
 		if about := slices.DeleteFunc(slices.Clone(references), func(c string) bool { return !mentions(c, label) }); len(about) > 0 {
 			s.with = append(s.with, metrics.Sample{Caption: referent.Caption, References: about})
-			s.without = append(s.without, metrics.Sample{Caption: refer(regioncap.Target{Text: label}, refcap.NoTriplets).Caption, References: about})
+			plain := refer(regioncap.Target{Text: label}, refcap.NoTriplets)
+			s.without = append(s.without, metrics.Sample{Caption: plain.Caption, References: about})
 		}
 	}
 	return err

@@ -63,7 +63,8 @@ func (cmd timeCommand) Run(ctx context.Context, b bench) error {
 	caption := mean(captions)
 	fmt.Printf("caption: %.2f s\n", caption)
 	fmt.Printf("first prompt: %.2f s, %.2fx\n", mean(firsts), mean(firsts)/caption)
-	fmt.Printf("further prompt: %.2f s, %.2fx; the slowest %.2fx\n", mean(furthers), mean(furthers)/caption, slices.Max(furthers).Seconds()/caption)
+	fmt.Printf("further prompt: %.2f s, %.2fx; the slowest %.2fx\n",
+		mean(furthers), mean(furthers)/caption, slices.Max(furthers).Seconds()/caption)
 	return nil
 }
 

@@ -90,7 +90,7 @@ func (c config) check() error {
 		return fmt.Errorf("config.json has %d patches a side, which its scale_factor of %d does not divide", c.grid(), c.Shuffle)
 	case c.Text.Heads%c.Text.KeyHeads != 0 || c.Text.HeadSize()%2 != 0:
 		return errors.New("config.json has attention heads that do not form groups, or are of odd width")
-	case c.Text.Scaling != nil || cmp.Or(c.Text.rope.Type, "default") != "default":
+	case c.Text.Scaling != nil || cmp.Or(c.Text.Type, "default") != "default":
 		return errors.New("config.json scales its rotary positions, which is not supported")
 	}
 	return nil
