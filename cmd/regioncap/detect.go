@@ -9,13 +9,20 @@ import (
 	"strings"
 
 	"regioncap"
+	"regioncap/internal/draw"
 )
 
-type refcapCommands struct{}
+type refcapCommands struct {
+	Refer referCommand `cmd:"" help:"Caption the one thing that you name or point at."`
+	Graph graphCommand `cmd:"" help:"Work out how the objects in photos are related."`
+}
 
 type detectCommand struct {
 	Labels    []string `group:"Detection" placeholder:"A,B" help:"Words or short phrases to look for. Default: the 80 kinds of object in COCO."`
-	Threshold float32  `group:"Detection" default:"0.1" help:"The least score to report, up to 1."`
+	Threshold *float32 `group:"Detection" placeholder:"SCORE" help:"The least score to report, up to 1. Default: 0.1, or 0.05 for the best region of each of --labels."`
+	Box       []string `group:"Detection" sep:"none" placeholder:"X1,Y1,X2,Y2" help:"Label this box, and detect nothing. Repeat it for more."`
+	Features  bool     `group:"Detection" help:"Add a vector to each region's JSON."`
+	drawFlag
 	job
 }
 
@@ -23,18 +30,23 @@ func (*detectCommand) Help() string {
 	return `Boxes are [x1, y1, x2, y2] in the upright photo's pixels. Examples:
 
 	regioncap detect photos/
-	regioncap detect street.jpg --labels "bicycle,red car" --json`
+	regioncap detect street.jpg --labels "bicycle,red car" --json
+	regioncap detect street.jpg --box 40,60,200,300 --features --json`
 }
 
 type detectRecord struct {
 	named
 	Regions []regioncap.Region `json:"regions"`
+	drawing
+}
+
+func showBox(b regioncap.Box) string {
+	return fmt.Sprintf("[%.0f, %.0f, %.0f, %.0f]", b.X1, b.Y1, b.X2, b.Y2)
 }
 
 func (r detectRecord) lines() (lines []string) {
 	for _, region := range r.Regions {
-		b := region.Box
-		lines = append(lines, fmt.Sprintf("%.2f  [%.0f, %.0f, %.0f, %.0f]  %s", region.Score, b.X1, b.Y1, b.X2, b.Y2, region.Label))
+		lines = append(lines, fmt.Sprintf("%.2f  %s  %s", region.Score, showBox(region.Box), region.Label))
 	}
 	if lines == nil {
 		return []string{"no match"}
@@ -42,23 +54,52 @@ func (r detectRecord) lines() (lines []string) {
 	return lines
 }
 
-func (cmd *detectCommand) Run(ctx context.Context, c console) error {
-	// To the engine, a threshold of 0 stands for the default.
-	options := regioncap.DetectOptions{Threshold: cmp.Or(cmd.Threshold, math.SmallestNonzeroFloat32)}
-	for _, label := range cmd.Labels {
-		if label = strings.TrimSpace(label); label != "" {
-			options.Labels = append(options.Labels, label)
-		}
+func (cmd *detectCommand) options() (options regioncap.DetectOptions, err error) {
+	if options.Features = cmd.Features; cmd.Features && !cmd.JSON && !strings.HasPrefix(cmd.extension(), ".json") {
+		return options, errors.New("--features needs --json, or an --output file of JSON")
 	}
-	if cmd.Labels != nil && options.Labels == nil {
-		return errors.New("--labels names no label")
+	if cmd.Threshold != nil { // to the engine, 0 stands for the default
+		options.Threshold = cmp.Or(*cmd.Threshold, math.SmallestNonzeroFloat32)
+	}
+	if options.Labels, err = cleanLabels(cmd.Labels); err == nil {
+		options.Boxes, err = parseBoxes(cmd.Box)
+	}
+	return options, err
+}
+
+func (cmd *detectCommand) Run(ctx context.Context, c console) error {
+	options, err := cmd.options()
+	if err != nil {
+		return err
 	}
 	return cmd.run(ctx, c, task{
 		captioner: regioncap.None,
-		check:     func(e *regioncap.Engine) error { return e.CheckDetect(options) },
+		check:     func(e *regioncap.Engine) error { return cmp.Or(e.CheckDetect(options), cmd.openFolder()) },
 		work: func(ctx context.Context, e *regioncap.Engine, image regioncap.Image, name named) (record, error) {
 			regions, err := e.Detect(ctx, image, options)
-			return detectRecord{name, regions}, err
+			if err != nil {
+				return nil, err
+			}
+			var picture draw.Picture
+			for _, region := range regions {
+				picture.Marks = append(picture.Marks, draw.Mark{Box: region.Box, Label: fmt.Sprintf("%s %.2f", region.Label, region.Score)})
+			}
+			drawn, err := cmd.draw(name.FileName, image, picture)
+			return detectRecord{name, regions, drawn}, err
 		},
 	})
+}
+
+// cleanLabels trims --labels, and drops blank and repeated ones.
+func cleanLabels(given []string) (labels []string, err error) {
+	seen := map[string]bool{"": true}
+	for _, label := range given {
+		if label = strings.TrimSpace(label); !seen[label] {
+			labels, seen[label] = append(labels, label), true
+		}
+	}
+	if given != nil && labels == nil {
+		return nil, errors.New("--labels names no label")
+	}
+	return labels, nil
 }

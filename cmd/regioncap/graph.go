@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"regioncap"
+	"regioncap/internal/draw"
+	"regioncap/refcap"
+)
+
+// tripletsShown is the most that text and drawings show of a graph.
+const tripletsShown = 10
+
+// graphFlags are those that graph and refer share.
+type graphFlags struct {
+	Labels    []string `group:"Scene graph" placeholder:"A,B" help:"What its objects may be. Default: COCO's objects, with clothes and surroundings."`
+	Relations string   `group:"Scene graph" default:"captioner" enum:"captioner,geometry" help:"captioner, which rescores geometry's best few, or geometry alone."`
+}
+
+func (f graphFlags) geometryOnly() bool { return f.Relations == "geometry" }
+
+type graphCommand struct {
+	graphFlags
+	drawFlag
+	captionerFlag
+	job
+}
+
+func (*graphCommand) Help() string {
+	return `Text and drawings show the main triplets, and --json has up to 100 relations. Examples:
+
+	regioncap graph photos/ --draw drawn/
+	regioncap graph street.jpg --labels person,bicycle,helmet,road --json`
+}
+
+type graphRecord struct {
+	named
+	Triplets []regioncap.Triplet `json:"triplets"`
+	drawing
+}
+
+func (r graphRecord) lines() (lines []string) {
+	for _, t := range refcap.Digest(r.Triplets, tripletsShown) {
+		lines = append(lines, fmt.Sprintf("%.2f  %v", t.Score, t))
+	}
+	if lines == nil {
+		return []string{"no relations"}
+	}
+	return lines
+}
+
+// pictureOf draws the main triplets: a relation as an arrow, and an attribute in its object's label.
+func pictureOf(graph []regioncap.Triplet) (picture draw.Picture) {
+	mark := func(label string, box regioncap.Box) *draw.Mark {
+		i := slices.IndexFunc(picture.Marks, func(m draw.Mark) bool { return m.Box == box })
+		if i < 0 {
+			i, picture.Marks = len(picture.Marks), append(picture.Marks, draw.Mark{Box: box, Label: label, Minor: true})
+		}
+		return &picture.Marks[i]
+	}
+	for _, t := range refcap.Digest(graph, tripletsShown) {
+		if subject := mark(t.Subject, t.SubjectBox); t.Predicate == refcap.Is {
+			subject.Label = t.Object + " " + t.Subject
+			continue
+		}
+		mark(t.Object, t.ObjectBox)
+		picture.Arrows = append(picture.Arrows, draw.Arrow{From: t.SubjectBox, To: t.ObjectBox, Label: t.Predicate})
+	}
+	return picture
+}
+
+func (cmd *graphCommand) Run(ctx context.Context, c console) error {
+	labels, err := cleanLabels(cmd.Labels)
+	if err != nil {
+		return err
+	}
+	options := regioncap.GraphOptions{Labels: labels, GeometryOnly: cmd.geometryOnly()}
+	if options.GeometryOnly {
+		cmd.Captioner = regioncap.None
+	}
+	return cmd.run(ctx, c, task{
+		captioner: cmd.Captioner,
+		check:     func(e *regioncap.Engine) error { return cmp.Or(e.CheckGraph(options), cmd.openFolder()) },
+		work: func(ctx context.Context, e *regioncap.Engine, image regioncap.Image, name named) (record, error) {
+			graph, err := e.Graph(ctx, image, options)
+			if err != nil {
+				return nil, err
+			}
+			drawn, err := cmd.draw(name.FileName, image, pictureOf(graph))
+			return graphRecord{name, graph, drawn}, err
+		},
+	})
+}

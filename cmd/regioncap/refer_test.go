@@ -1,0 +1,78 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"regioncap/internal/testkit"
+)
+
+func runTinyRefcap(t *testing.T, command string, args ...string) (status int, records []map[string]any, messages string) {
+	t.Helper()
+	args = append(args, "--json", "--labels=dog,bed", "--detector", testkit.Path("testdata", "tiny-owlvit"))
+	if command != "detect" {
+		args = append(args, "--captioner", testkit.Path("testdata", "tiny-smolvlm"))
+	}
+	status, results, messages := runOnCPU(t, command, args...)
+	for line := range strings.Lines(results) {
+		records = append(records, nil)
+		require.NoError(t, json.Unmarshal([]byte(line), &records[len(records)-1]))
+	}
+	return status, records, messages
+}
+
+func TestReferAnswersEachRowInOrder(t *testing.T) {
+	prompts := filepath.Join(t.TempDir(), "prompts.jsonl")
+	require.NoError(t, os.WriteFile(prompts, []byte(`{"file_name": "landscape.png", "text": "dog", "box": [0, 0, 0, 0]}
+{"file_name": "square.png", "box": [1, 2, 11, 12]}
+{"file_name": "missing.png", "text": "dog"}
+{"file_name": "landscape.png", "text": ""}
+{"file_name": "landscape.png", "point": [5, 5]}
+`), 0o666))
+	status, records, messages := runTinyRefcap(t, "refer", "--prompts", prompts, "--images", testkit.Path("testdata", "photos"))
+	assert.Equal(t, exitSomeFailed, status, messages)
+	require.Len(t, records, 5)
+	assert.Equal(t, "dog", records[0]["label"])
+	assert.Equal(t, []any{1., 2., 11., 12.}, records[1]["box"])
+	assert.Contains(t, records[2]["error"], "no such file")
+	assert.Contains(t, records[3]["error"], "line 4: the prompt is empty")
+	assert.Contains(t, records[4], "triplets")
+}
+
+func TestReferRefusesBadArguments(t *testing.T) {
+	photo := testkit.Path("testdata", "photos", "landscape.png")
+	nulls := filepath.Join(t.TempDir(), "nulls.jsonl")
+	require.NoError(t, os.WriteFile(nulls, []byte(`{"file_name": "a.png", "box": [null, 2, 11, 12]}`), 0o666))
+	for cause, args := range map[string][]string{
+		"null is not a number": {"--prompts", nulls},
+		"say which thing":      {photo},
+		"the prompt is empty":  {photo, "dog", ""},
+		"the limit is 512":     {photo, strings.Repeat("dog ", 200)},
+		"must be X1,Y1,X2,Y2":  {photo, "--box", "1,2,3"},
+		"must be X,Y":          {photo, "--point", "1,two"},
+		"has no area":          {photo, "--box", "[5, 5, 5, 9]"},
+		"is a folder":          {filepath.Dir(photo), "dog"},
+		"one or the other":     {photo, "--prompts", "prompts.jsonl"},
+		"at least 1":           {photo, "dog", "--depth", "0"},
+	} {
+		status, _, messages := runTinyRefcap(t, "refer", args...)
+		assert.Equal(t, exitCouldNotRun, status, cause)
+		assert.Contains(t, messages, cause)
+	}
+}
+
+func TestRefcapCommandsDraw(t *testing.T) {
+	for command, args := range map[string][]string{"refer": {"dog"}, "graph": nil, "detect": {"--features", "--box", "1,1,9,9"}} {
+		args = append([]string{testkit.Path("testdata", "photos", "landscape.png"), "--draw", t.TempDir()}, args...)
+		status, records, messages := runTinyRefcap(t, command, args...)
+		require.Zero(t, status, messages)
+		require.Len(t, records, 1)
+		assert.FileExists(t, records[0]["drawing"].(string))
+	}
+}
