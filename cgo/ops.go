@@ -63,6 +63,7 @@ const (
 	GELUTanh  Activation = C.RC_GELU_TANH
 	QuickGELU Activation = C.RC_QUICK_GELU
 	SiLU      Activation = C.RC_SILU
+	ReLU      Activation = C.RC_RELU
 )
 
 // NormKind is the way that Norm scales a row.
@@ -82,6 +83,7 @@ type Operator int32
 const (
 	Add      Operator = C.RC_ADD
 	Multiply Operator = C.RC_MULTIPLY
+	AddReLU  Operator = C.RC_ADD_RELU
 )
 
 // Filter is the way that Resize weighs pixels.
@@ -93,6 +95,9 @@ const (
 	Bicubic  Filter = C.RC_BICUBIC
 	Lanczos  Filter = C.RC_LANCZOS
 )
+
+// Window is an rc_window.
+type Window struct{ Height, Width, OutHeight, OutWidth, Size, Stride, Padding, Dilation int32 }
 
 // The ops.
 type (
@@ -157,6 +162,30 @@ type (
 		Scale                                       float32
 		Aligned                                     bool
 	}
+	// Convolution is an rc_convolution.
+	Convolution struct {
+		X, Weight, Bias, Residual, Out Tensor
+		Window                         Window
+		Groups                         int32
+		Rectify                        bool
+	}
+	// Pool is an rc_pool.
+	Pool struct {
+		X, Out Tensor
+		Window Window
+		Mean   bool
+	}
+	// Softmax is an rc_softmax.
+	Softmax struct {
+		X, Out Tensor
+		Scale  float32
+	}
+	// PlaceBoxes is an rc_place_boxes.
+	PlaceBoxes struct {
+		Boxes, Deltas, Picks, Out Tensor
+		Across                    int32
+		Step, Width, Height       float32
+	}
 )
 
 type opInfo struct {
@@ -180,12 +209,16 @@ var ops = map[reflect.Type]opInfo{
 	reflect.TypeFor[IoU]():         {C.rc_code_iou, "iou", reflect.TypeFor[C.rc_iou]()},
 	reflect.TypeFor[NMS]():         {C.rc_code_nms, "nms", reflect.TypeFor[C.rc_nms]()},
 	reflect.TypeFor[RoIAlign]():    {C.rc_code_roi_align, "roi_align", reflect.TypeFor[C.rc_roi_align]()},
+	reflect.TypeFor[Convolution](): {C.rc_code_convolution, "convolution", reflect.TypeFor[C.rc_convolution]()},
+	reflect.TypeFor[Pool]():        {C.rc_code_pool, "pool", reflect.TypeFor[C.rc_pool]()},
+	reflect.TypeFor[Softmax]():     {C.rc_code_softmax, "softmax", reflect.TypeFor[C.rc_softmax]()},
+	reflect.TypeFor[PlaceBoxes]():  {C.rc_code_place_boxes, "place_boxes", reflect.TypeFor[C.rc_place_boxes]()},
 }
 
 // Op is any of the ops.
 type Op interface {
 	Linear | Dot | Norm | Attention | Rotary | Gather | Scatter | Elementwise | TopK | Resize | Patches |
-		IoU | NMS | RoIAlign
+		IoU | NMS | RoIAlign | Convolution | Pool | Softmax | PlaceBoxes
 }
 
 // Name returns the op's name in ops.h.

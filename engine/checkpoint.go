@@ -16,14 +16,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"regioncap/cgo"
+	"regioncap/engine/pytorch"
 )
 
 // WeightsFile is the name of a checkpoint in a model's folder. A large one has an index of its shards instead.
 const WeightsFile = "model.safetensors"
 
-// Checkpoint is a model's tensors, mapped from its safetensors files.
+// Checkpoint is a model's tensors, mapped from its safetensors or PyTorch files.
 type Checkpoint struct {
-	dir     string
+	path    string
 	files   [][]byte
 	tensors map[string]safetensors.TensorView
 }
@@ -34,19 +35,30 @@ type stored struct {
 	bytes    []byte
 }
 
-// OpenCheckpoint maps the weights in a model's folder, until the device closes.
-func (d *Device) OpenCheckpoint(dir string) (*Checkpoint, error) {
-	names, err := shardNames(dir)
+// OpenCheckpoint maps a file of weights, or the safetensors in a model's folder, until the device closes.
+func (d *Device) OpenCheckpoint(path string) (*Checkpoint, error) {
+	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{dir: dir, tensors: map[string]safetensors.TensorView{}}
+	dir, names := filepath.Dir(path), []string{filepath.Base(path)}
+	if info.IsDir() {
+		dir = path
+		names, err = shardNames(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkpoint{path: path, tensors: map[string]safetensors.TensorView{}}
 	return c, d.use(func() error {
 		d.files = append(d.files, c)
 		for _, name := range names {
-			path := filepath.Join(dir, name)
-			if err := c.add(path); err != nil {
-				return fmt.Errorf("%s is not a whole safetensors file: %w", path, err)
+			file, read, failure := filepath.Join(dir, name), pytorch.Read, "cannot be read as a PyTorch checkpoint"
+			if filepath.Ext(name) == filepath.Ext(WeightsFile) {
+				read, failure = readSafetensors, "is not a whole safetensors file"
+			}
+			if err := c.add(file, read); err != nil {
+				return fmt.Errorf("%s %s: %w", file, failure, err)
 			}
 		}
 		return nil
@@ -77,7 +89,7 @@ func shardNames(dir string) ([]string, error) {
 	return slices.Compact(slices.Sorted(maps.Values(index.Shards))), err
 }
 
-func (c *Checkpoint) add(path string) error {
+func (c *Checkpoint) add(path string, read func([]byte) (pytorch.Tensors, error)) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -87,19 +99,29 @@ func (c *Checkpoint) add(path string) error {
 	if err != nil {
 		return err
 	}
+	if info.Size() == 0 {
+		return errors.New("it is empty")
+	}
 	mapped, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
 	if err != nil {
 		return err
 	}
 	c.files = append(c.files, mapped)
-	contents, err := safetensors.Deserialize(mapped)
+	tensors, err := read(mapped)
+	maps.Copy(c.tensors, tensors)
+	return err
+}
+
+func readSafetensors(file []byte) (map[string]safetensors.TensorView, error) {
+	contents, err := safetensors.Deserialize(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	tensors := map[string]safetensors.TensorView{}
 	for _, tensor := range contents.Tensors() {
-		c.tensors[tensor.Name] = tensor.TensorView
+		tensors[tensor.Name] = tensor.TensorView
 	}
-	return nil
+	return tensors, nil
 }
 
 // Floats returns a tensor of the given shape, for a network that derives a weight from it.
@@ -115,14 +137,14 @@ var storedTypes = map[safetensors.DType]cgo.Type{
 func (c *Checkpoint) tensor(name string, shape []int) (stored, error) {
 	view, found := c.tensors[name]
 	if !found {
-		return stored{}, fmt.Errorf("the checkpoint in %s has no tensor %s", c.dir, name)
+		return stored{}, fmt.Errorf("the checkpoint in %s has no tensor %s", c.path, name)
 	}
 	if !slices.EqualFunc(view.Shape(), shape, func(has uint64, wants int) bool { return has == uint64(wants) }) {
-		return stored{}, fmt.Errorf("tensor %s in %s has shape %v, but config.json calls for %v", name, c.dir, view.Shape(), shape)
+		return stored{}, fmt.Errorf("tensor %s in %s has shape %v, but config.json calls for %v", name, c.path, view.Shape(), shape)
 	}
 	elements, supported := storedTypes[view.DType()]
 	if !supported {
-		return stored{}, fmt.Errorf("tensor %s in %s is %v, not F32, BF16 or F16", name, c.dir, view.DType())
+		return stored{}, fmt.Errorf("tensor %s in %s is %v, not F32, BF16 or F16", name, c.path, view.DType())
 	}
 	return stored{elements, view.Data()}, nil
 }

@@ -24,7 +24,7 @@ const plansKept = 64
 
 // Device is a processor with its memory. It is safe for concurrent use, and runs one plan at a time.
 type Device struct {
-	precision        Precision
+	precision, asked Precision
 	name             string
 	photos, captions int
 	gpu              bool
@@ -49,7 +49,7 @@ type block struct {
 
 // newDevice takes over a back end.
 func newDevice(backend cgo.Backend, precision Precision) (*Device, error) {
-	d := &Device{name: backend.Name(), backend: backend, arena: &block{}, blocks: map[*block]struct{}{}, rungs: map[string]int{}}
+	d := &Device{asked: precision, name: backend.Name(), backend: backend, arena: &block{}, blocks: map[*block]struct{}{}, rungs: map[string]int{}}
 	d.photos, d.captions = backend.Batch()
 	var err error
 	if d.precision, err = precision.on(backend); err == nil {

@@ -16,6 +16,7 @@ import (
 // A tensor's name joins, with dots, prefix and the `tensor` tags and slice indices on the way to its field. A tag such
 // as "q_proj+k_proj" names one tensor for each part of a stacked weight. The option ",delicate" keeps everything below
 // a field out of int8, and ",sensitive" out of the coarser int8 of processors that have no instruction for it.
+// What is ",unproven" is in int8 only if that was asked for by name.
 func (d *Device) Load(c *Checkpoint, prefix string, network any) error {
 	l := loader{device: d, checkpoint: c}
 	return d.use(func() error {
@@ -52,13 +53,14 @@ type pendingWeight struct {
 
 // place is where a field sits in a network.
 type place struct {
-	names               []string
-	delicate, sensitive bool
+	names                         []string
+	delicate, sensitive, unproven bool
 }
 
 func (p place) below(tag string) place {
 	path, option, _ := strings.Cut(tag, ",")
 	next := place{delicate: p.delicate || option == "delicate", sensitive: p.sensitive || option == "sensitive"}
+	next.unproven = p.unproven || option == "unproven"
 	for _, name := range p.names {
 		for part := range strings.SplitSeq(path, "+") {
 			next.names = append(next.names, strings.Trim(name+"."+part, "."))
@@ -104,7 +106,7 @@ func (l *loader) add(w *Weight, at place) error {
 	bytes := 0
 	switch w.kind {
 	case matrix:
-		w.elements = l.device.productType(at.delicate || at.sensitive && l.device.hasCoarseInt8())
+		w.elements = l.device.productType(at.delicate || at.sensitive && l.device.hasCoarseInt8() || at.unproven && l.device.asked != Int8)
 		if bytes, err = l.device.backend.PackedBytes(w.elements, w.Rows(), w.Cols()); err != nil {
 			return err
 		}
@@ -113,13 +115,13 @@ func (l *loader) add(w *Weight, at place) error {
 		bytes = w.Cols() * w.elements.Size()
 	case table:
 		w.elements = parts[0].elements
-		if w.values == nil { // most of a vocabulary's rows are never read
+		if w.values == nil && w.derive == nil { // most of a vocabulary's rows are never read
 			var borrowed bool
 			if w.address, borrowed = l.device.backend.Borrow(parts[0].bytes); borrowed {
 				return nil
 			}
 		}
-		bytes = len(parts[0].bytes)
+		bytes = w.Rows() * w.Cols() * w.elements.Size()
 	}
 	l.pending = append(l.pending, pendingWeight{w, parts, l.bytes})
 	l.bytes += aligned(bytes)
@@ -127,6 +129,9 @@ func (l *loader) add(w *Weight, at place) error {
 }
 
 func (l *loader) partsOf(w *Weight, names []string) ([]stored, error) {
+	if w.derive != nil {
+		return []stored{{elements: cgo.Float32}}, nil
+	}
 	if w.values != nil {
 		if len(w.values.bytes) != w.Rows()*w.Cols()*w.values.elements.Size() {
 			return nil, fmt.Errorf("the values of %v do not fill its shape, %v", names, w.shapes)
@@ -158,11 +163,16 @@ func (l *loader) store(w pendingWeight, address cgo.Address) error {
 		}
 		whole.bytes = l.joined
 	}
+	if w.derive != nil {
+		if whole.bytes = cgo.Bytes(w.derive()); len(whole.bytes) != w.Rows()*w.Cols()*whole.elements.Size() {
+			return fmt.Errorf("a derived weight does not fill its shape, %v", w.shapes)
+		}
+	}
 	defer l.noteRead(len(whole.bytes))
-	w.address, w.values = address, nil
+	w.address, w.values, w.derive = address, nil, nil
 	switch w.kind {
 	case matrix:
-		if shape := w.shapes[0]; len(shape) == 4 {
+		if shape := w.shapes[0]; len(shape) == 4 && shape[2] > 1 {
 			whole = channelsLast(whole, shape[1], shape[2]*shape[3])
 		}
 		return l.device.backend.Pack(address, w.elements, w.Rows(), w.Cols(), whole.elements, whole.bytes)

@@ -13,6 +13,7 @@ const (
 	GELUTanh  = cgo.GELUTanh
 	QuickGELU = cgo.QuickGELU
 	SiLU      = cgo.SiLU
+	ReLU      = cgo.ReLU
 )
 
 // Then is what follows a matrix product, in this order, at no cost in memory traffic.
@@ -113,6 +114,8 @@ type Mask struct {
 	KeyRows Tensor
 	// Causal makes the queries their sequence's last tokens, each blind to those after it.
 	Causal bool
+	// Delicate keeps the products out of int8.
+	Delicate bool
 }
 
 // Attention returns each query's weighted mean of the values that it sees.
@@ -125,7 +128,7 @@ func (p *Plan) Attention(q, k, v Tensor, headSize int, mask Mask) Tensor {
 		"attention: the mask has sequences %v and key rows %v", mask.Sequences, mask.KeyRows)
 	out := p.rowsLike(q, p.device.activationType(), q.Cols)
 	// Decoders put most of their weight on one token, which leaves int8 too few levels for the others.
-	precision := p.device.productType(mask.Causal)
+	precision := p.device.productType(mask.Causal || mask.Delicate)
 	var c cost
 	if !mask.Causal && !mask.KeyRows.present() && mask.Sequences.Rows == 1 {
 		c = cost{precision: precision.String(), rows: q, operations: 4 * int(k.Rows) * int(q.Cols)}
@@ -169,10 +172,21 @@ func (p *Plan) Add(a, b Tensor) Tensor { return p.elementwise(cgo.Add, a, b) }
 // Multiply returns a * b element by element, where the rows of b repeat if it has fewer.
 func (p *Plan) Multiply(a, b Tensor) Tensor { return p.elementwise(cgo.Multiply, a, b) }
 
+// AddReLU is Add, with no result below 0.
+func (p *Plan) AddReLU(a, b Tensor) Tensor { return p.elementwise(cgo.AddReLU, a, b) }
+
 func (p *Plan) elementwise(kind cgo.Operator, a, b Tensor) Tensor {
 	p.check(a.writable() && b.real() && a.Cols == b.Cols, "elementwise: %v does not fit %v", a, b)
 	out := p.rowsLike(a, a.Type, a.Cols)
 	record(p, cgo.Elementwise{A: p.use(a), B: p.use(b), Out: p.use(out), Kind: kind}, cost{})
+	return out
+}
+
+// Softmax returns the softmax of each row of x times a positive scale.
+func (p *Plan) Softmax(x Tensor, scale float32) Tensor {
+	p.check(x.is(cgo.Float32, x.Cols) && scale > 0, "softmax: %v is not float32, or the scale %v is not positive", x, scale)
+	out := p.rowsLike(x, cgo.Float32, x.Cols)
+	record(p, cgo.Softmax{X: p.use(x), Out: p.use(out), Scale: scale}, cost{})
 	return out
 }
 

@@ -17,8 +17,9 @@ type Plan struct {
 	buffers []buffer // indexed by cgo.Tensor.Buffer
 	inputs  map[string]Tensor
 	outputs map[string]Tensor
-	counts  int // of rows that a run sets, which cgo.Tensor.Count indexes from 1
-	scratch int // bytes of the arena
+	known   Data // the inputs that are the same in every run
+	counts  int  // of rows that a run sets, which cgo.Tensor.Count indexes from 1
+	scratch int  // bytes of the arena
 	program cgo.Program
 	err     error
 }
@@ -39,7 +40,7 @@ type Tensor struct{ cgo.Tensor }
 func Bucket(size int) int { return 1 << bits.Len(uint(max(size, 1)-1)) }
 
 func newPlan(device *Device) *Plan {
-	p := &Plan{device: device, inputs: map[string]Tensor{}, outputs: map[string]Tensor{}, counts: 1}
+	p := &Plan{device: device, inputs: map[string]Tensor{}, outputs: map[string]Tensor{}, known: Data{}, counts: 1}
 	p.buffers = make([]buffer, cgo.RowCounts+1)
 	return p
 }
@@ -55,6 +56,13 @@ func (p *Plan) Ints(name string, rows, cols int) Tensor { return p.input(name, c
 // Pixels declares an input of 8-bit RGB pixels.
 func (p *Plan) Pixels(name string, width, height int) Tensor {
 	return p.input(name, cgo.Uint8, height, 3*width)
+}
+
+// Known declares rows whose values follow from the plan's key, such as the positions on a map.
+func Known[T float32 | int32](p *Plan, cols int, values []T) Tensor {
+	name, rows := fmt.Sprint("known ", len(p.known)), len(values)/cols
+	p.known[name] = values
+	return p.Rows(p.input(name, typeOf[T](), rows, cols), 0, rows)
 }
 
 func (p *Plan) input(name string, elements cgo.Type, rows, cols int) Tensor {

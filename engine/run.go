@@ -70,7 +70,11 @@ func (p *Plan) call(data Data) (call cgo.Call, counts []int32, err error) {
 	}
 	call = cgo.Call{Inputs: []cgo.Transfer{{Host: cgo.Bytes(counts), Buffer: cgo.RowCounts}}, Turn: p.turn}
 	for name, t := range p.inputs {
-		bytes, rows, err := t.fit(name, data[name])
+		values, known := p.known[name]
+		if !known {
+			values = data[name]
+		}
+		bytes, rows, err := t.fit(name, values)
 		if err != nil {
 			return call, nil, err
 		}

@@ -20,7 +20,7 @@ func TestRungsAreChosenByName(t *testing.T) {
 		assert.Contains(t, rungs, "plain")
 	}
 	assert.ErrorContains(t, device.Choose("nms", "fast"), `nms has no rung "fast"`)
-	assert.ErrorContains(t, device.Choose("pool", "plain"), `unknown op "pool"`)
+	assert.ErrorContains(t, device.Choose("blur", "plain"), `unknown op "blur"`)
 }
 
 func TestTheTunedRungRunsWhatAnotherDeclines(t *testing.T) {

@@ -7,8 +7,9 @@ import (
 // Weight is a tensor that a network expects, by shape, and that Device.Load puts on the device.
 type Weight struct {
 	kind   weightKind
-	shapes [][]int // of the checkpoint's tensors; a matrix may stack several
-	values *stored // unless it comes from the checkpoint
+	shapes [][]int          // of the checkpoint's tensors; a matrix may stack several
+	values *stored          // unless it comes from the checkpoint
+	derive func() []float32 // if set, makes the values as they are stored
 
 	address  cgo.Address
 	elements cgo.Type
@@ -50,12 +51,21 @@ func Vector(sizes ...int) *Weight {
 
 // Constant is a Table that the network computes, and that needs no tag.
 func Constant[T float32 | int32](cols int, values []T) *Weight {
-	elements := cgo.Float32
-	if _, whole := any(values).([]int32); whole {
-		elements = cgo.Int32
-	}
 	w := Table(len(values)/cols, cols)
-	w.values = &stored{elements, cgo.Bytes(values)}
+	w.values = &stored{typeOf[T](), cgo.Bytes(values)}
+	return w
+}
+
+func typeOf[T float32 | int32]() cgo.Type {
+	if _, whole := any(T(0)).(int32); whole {
+		return cgo.Int32
+	}
+	return cgo.Float32
+}
+
+// From makes w a weight that needs no tag. Load asks for the values only as it stores them, one weight at a time.
+func (w *Weight) From(values func() []float32) *Weight {
+	w.derive = values
 	return w
 }
 

@@ -1,9 +1,21 @@
-// Intersection over union, and non-maximum suppression.
+// Placing boxes, intersection over union, and non-maximum suppression.
 #pragma once
 
 #include "top_k.hpp"
 
 namespace regioncap::RC_ISA {
+
+inline void place_boxes(Device& device, const rc_place_boxes& op) {
+  const View boxes = device.view(op.boxes), deltas = device.view(op.deltas), picks = device.view(op.picks);
+  const View out = device.view(op.out);
+  device.for_rows(picks.rows, 16, [&](int64_t row, Worker&) {
+    const int32_t pick = *picks.row<int32_t>(row);
+    if (pick < 0) return void(std::fill_n(out.row<float>(row), 4, kInfinity));
+    if (deltas) check_range(pick, 1, deltas.rows, "a row index");
+    place_box(op, boxes.row<float>(pick % boxes.rows), deltas ? deltas.row<float>(pick) : nullptr, pick / boxes.rows,
+              out.row<float>(row));
+  });
+}
 
 // A box in each lane. Empty lanes are zeros, which overlap nothing.
 struct BoxLanes {

@@ -21,7 +21,9 @@
 #include "memory.hpp"
 #include "ops.h"
 #include "panel_product.hpp"
+#include "place_box.hpp"
 #include "pool.hpp"
+#include "window.hpp"
 
 namespace regioncap {
 

@@ -39,6 +39,8 @@ RC_INLINE void activate(Floats (&values)[kCount], int activation) {
       return apply([&](Floats x) { return times_sigmoid(x, x * (1.5957691f + 0.071354816f * x * x)); });
     case RC_QUICK_GELU:
       return apply([&](Floats x) { return times_sigmoid(x, 1.702f * x); });
+    case RC_RELU:
+      return apply([&](Floats x) { return max(Floats{}, x); });
     case RC_SILU:
       return apply([&](Floats x) { return times_sigmoid(x, x); });
   }

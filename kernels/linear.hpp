@@ -52,6 +52,7 @@ struct Epilogue {
       activate(y, e.activation);
       combine(e.gate, row, [&](Floats a, Floats b) { return a * b; });
       combine(e.residual, row, [&](Floats a, Floats b) { return a + b; });
+      if (e.rectify) activate(y, RC_RELU);
       const Row results = e.out.at(row, col);
       RC_UNROLL for (int v = 0; v < kWide; ++v) store(results, v * kLanes, y[v], count);
     }
@@ -59,7 +60,15 @@ struct Epilogue {
 
   View bias, gate, residual, out;
   int activation;
+  bool rectify = false;  // last of all
 };
+
+// Blocks of rows have about equal heights, low enough to stay in the L2 cache while the panels pass by.
+template <class Panels>
+int64_t block_height(const Panels& panels, int64_t rows) {
+  const int64_t tallest = std::clamp<int64_t>(level2_cache_bytes() * 2 / 5 / panels.row_bytes(), 32, 256);
+  return panels.padded_rows(divide_up(rows, divide_up(rows, tallest)));
+}
 
 inline void linear(Device& device, const rc_linear& op) {
   const View x = device.view(op.x), weight = device.view(op.weight);
@@ -67,11 +76,12 @@ inline void linear(Device& device, const rc_linear& op) {
                           op.activation};
   if (x.rows == 0) return;
   with_panels(device, weight.type, weight.cols, [&](auto&& panels) {
-    // Blocks of about equal height, low enough to stay in the L2 cache while the panels pass by.
-    const int64_t tallest = std::clamp<int64_t>(level2_cache_bytes() * 2 / 5 / panels.row_bytes(), 32, 256);
-    const int64_t height = panels.padded_rows(divide_up(x.rows, divide_up(x.rows, tallest)));
+    const int64_t height = block_height(panels, x.rows);
     const int64_t blocks = divide_up(x.rows, height), across = divide_up(weight.rows, kPanel);
-    panels.prepare(device, x, blocks * height);
+    panels.place_inputs(device.shared.get<char>(panels.input_bytes(blocks * height)), blocks * height);
+    device.for_rows(x.rows, x.cols, [&](int64_t row, Worker& worker) {
+      panels.set_input(row, x.at(row), worker.scratch.get<float>(round_up(x.cols, kMixBlock)));
+    });
     device.for_tasks(blocks * across, [&](int64_t task, Worker& worker) {
       const int64_t first_row = task / across * height, rows = std::min(height, x.rows - first_row),
                     panel = task % across;

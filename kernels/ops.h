@@ -28,7 +28,7 @@ typedef struct {
   int32_t count;   // unless 0, the run uses as many rows as this int32 of buffer RC_ROW_COUNTS says
 } rc_tensor;
 
-enum rc_activation { RC_IDENTITY, RC_GELU, RC_GELU_TANH, RC_QUICK_GELU, RC_SILU };
+enum rc_activation { RC_IDENTITY, RC_GELU, RC_GELU_TANH, RC_QUICK_GELU, RC_SILU, RC_RELU };
 
 // out = activation(x weight^T + bias) * gate + residual. The weight comes from `pack`; the other three are optional.
 typedef struct {
@@ -77,9 +77,9 @@ typedef struct {
   rc_tensor x, rows, table;
 } rc_scatter;
 
-enum rc_operator { RC_ADD, RC_MULTIPLY };
+enum rc_operator { RC_ADD, RC_MULTIPLY, RC_ADD_RELU };
 
-// out = a + b or a * b. The rows of b repeat if it has fewer.
+// out = a + b, a * b or max(a + b, 0). The rows of b repeat if it has fewer.
 typedef struct {
   rc_tensor a, b, out;
   int32_t kind;
@@ -133,6 +133,46 @@ typedef struct {
   bool aligned;  // moves boxes back by half a cell, and lets them be smaller than one
 } rc_roi_align;
 
+// A square of size x size cells, `dilation` apart, that moves by `stride` over maps with `padding` around them. A map
+// has a row of channels for each cell, and a tensor holds any number of whole maps.
+typedef struct {
+  int32_t height, width, out_height, out_width, size, stride, padding, dilation;
+} rc_window;
+
+// out = each window times the filters + bias + residual, and with `rectify` no less than 0. Padding is zeros, and the
+// bias and residual are optional. With one group the weight comes from `pack`, with its inputs in (y, x, channel)
+// order. With more it is float32, with a row for each (group, y, x, channel) and a column for each of a group's
+// outputs.
+typedef struct {
+  rc_tensor x, weight, bias, residual, out;
+  rc_window window;
+  int32_t groups;
+  bool rectify;
+} rc_convolution;
+
+// The largest or the mean of the cells of each window that are on the map, and 0 if none is.
+typedef struct {
+  rc_tensor x, out;
+  rc_window window;
+  bool mean;
+} rc_pool;
+
+// The softmax of each row of x times a positive scale, in float32.
+typedef struct {
+  rc_tensor x, out;
+  float scale;
+} rc_softmax;
+
+// Faster R-CNN's anchors and box decoding. The anchors are `boxes` again and again, on a grid that is `across` cells of
+// `step` wide. out[i] is anchor picks[i], moved and grown (to at most 1000 / 16 times) by that row of the optional
+// `deltas`, and then clipped to the image. Both corners of a box are pixels inside it, so its width is x2 - x1 + 1. A
+// pick of -1 gives infinities, which other ops drop.
+typedef struct {
+  rc_tensor boxes, deltas, picks, out;
+  int32_t across;
+  float step, width, height;
+} rc_place_boxes;
+
 #define RC_OPS(X) \
   X(linear)       \
   X(dot)          \
@@ -147,7 +187,11 @@ typedef struct {
   X(patches)      \
   X(iou)          \
   X(nms)          \
-  X(roi_align)
+  X(roi_align)    \
+  X(convolution)  \
+  X(pool)         \
+  X(softmax)      \
+  X(place_boxes)
 
 #define RC_CODE(op) rc_code_##op,
 enum rc_code { RC_OPS(RC_CODE) RC_OP_COUNT };

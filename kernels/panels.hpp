@@ -1,6 +1,6 @@
 // The ways to multiply rows by a weight matrix that is stored as panels of kPanel outputs.
 //
-// Each has the sizes of a row and a panel in its own format, `pack` and `prepare` to make them, and `multiply`, which
+// Each has the sizes of a row and a panel in its own format, `pack` and `set_input` to make them, and `multiply`, which
 // leaves a tile of float32 results in `sums`. The tile has kPanel columns, and room for `padded_rows`.
 #pragma once
 
@@ -36,13 +36,16 @@ class LibraryPanels {
   }
 
   // Padding rows hold leftovers, and their results are never read.
-  void prepare(Device& device, const View& x, int64_t padded_rows) {
-    rows_ = device.shared.get<char>(padded_rows * (row_bytes() + sizeof(float)));
+  int64_t input_bytes(int64_t padded_rows) const { return padded_rows * (row_bytes() + sizeof(float)); }
+
+  void place_inputs(char* memory, int64_t padded_rows) {
+    rows_ = memory;
     row_scales_ = reinterpret_cast<float*>(rows_ + padded_rows * row_bytes());
-    device.for_rows(x.rows, x.cols, [&](int64_t row, Worker& worker) {
-      float* mixed = worker.scratch.get<float>(depth_);
-      row_scales_[row] = convert_row(x.at(row), kZeroPoint, mixed, rows_ + row * row_bytes()).scale;
-    });
+  }
+
+  // `mixed` is scratch, as for quantize.
+  void set_input(int64_t row, Row values, float* mixed) const {
+    row_scales_[row] = convert_row(values, kZeroPoint, mixed, rows_ + row * row_bytes()).scale;
   }
 
   void multiply(int64_t first_row, int64_t rows, const char* panel, float* sums, Worker& worker) const {
@@ -83,6 +86,7 @@ template <class Use>
 auto with_panels(Device& device, int precision, int64_t cols, const Use& use) {
   if (precision == RC_INT8 && !device.processor.int8_dot) return use(StripPanels<NarrowBlock>(cols));
   if (precision == RC_BFLOAT16 && !device.processor.bf16_dot) return use(StripPanels<WidenedBlock>(cols));
+  if (precision == RC_FLOAT32 && kLanes == 8) return use(StripPanels<Float32Block>(cols));
   return use(LibraryPanels(device, precision, cols));
 }
 

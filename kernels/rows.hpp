@@ -30,7 +30,7 @@ inline void elementwise(Device& device, const rc_elementwise& op) {
     for_vectors(a.cols,
                 [left = a.at(row), right = b.at(row % b.rows), to = out.at(row), kind = op.kind](int64_t i, int count) {
                   const Floats x = load(left, i, count), y = load(right, i, count);
-                  store(to, i, kind == RC_ADD ? x + y : x * y, count);
+                  store(to, i, kind == RC_ADD ? x + y : kind == RC_MULTIPLY ? x * y : max(Floats{}, x + y), count);
                 });
   });
 }

@@ -1,5 +1,5 @@
-// Our own matrix products, for the precisions that a processor has no instruction for. oneDNN takes half as long again
-// in int8 there, and has no bfloat16.
+// Our own matrix products, for processors without AVX-512's instructions for them. oneDNN takes half as long again in
+// int8 there, has no bfloat16, and in float32 packs the weights anew for every block of rows.
 #pragma once
 
 #include "narrow.hpp"
@@ -71,6 +71,24 @@ struct WidenedBlock {
   Words words[kWords][kStripVectors];
 };
 
+struct Float32Block {
+  static constexpr int kRows = 6, kWords = kMixBlock;
+  using Input = WidenedBlock::Input;
+
+  void encode(int, Row row, int64_t first, int64_t size, uint32_t* to) {
+    copy_block(row, first, size, {to, RC_FLOAT32});
+  }
+
+  template <int kTall>
+  RC_INLINE void accumulate(const Input* x, Floats (&totals)[kTall][kStripVectors]) const {
+    _Pragma("GCC unroll 4") for (int word = 0; word < kWords; ++word) {
+      multiply_words<Float32Words>(totals, words + word, 1, x->values + word, kMixBlock, 1);
+    }
+  }
+
+  Words words[kWords][kStripVectors];
+};
+
 // Panels (see panels.hpp) made of strips of either kind of block.
 template <class Block>
 class StripPanels {
@@ -100,14 +118,13 @@ class StripPanels {
     }
   }
 
+  int64_t input_bytes(int64_t padded_rows) const { return padded_rows * row_bytes(); }
+  void place_inputs(char* memory, int64_t) { rows_ = reinterpret_cast<Input*>(memory); }
+
   // Rows lie in the order that a tile reads them: kRows at a time, block by block.
-  void prepare(Device& device, const View& x, int64_t padded_rows) {
-    rows_ = device.shared.get<Input>(padded_rows * blocks_);
-    device.for_rows(x.rows, x.cols, [&](int64_t row, Worker&) {
-      const Row from = x.at(row);
-      Input* input = rows_ + row / kRows * kRows * blocks_ + row % kRows;
-      for (int64_t col = 0, cols = cols_; col < cols; col += kMixBlock, input += kRows) input->set(from, col, cols);
-    });
+  void set_input(int64_t row, Row values, float*) const {
+    Input* input = rows_ + row / kRows * kRows * blocks_ + row % kRows;
+    for (int64_t col = 0, cols = cols_; col < cols; col += kMixBlock, input += kRows) input->set(values, col, cols);
   }
 
   void multiply(int64_t first_row, int64_t rows, const char* panel, float* sums, Worker&) const {

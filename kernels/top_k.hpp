@@ -38,6 +38,24 @@ inline float log_sum_exp(const float* values, int64_t size, float largest) {
   return largest + std::log(sum_of_lanes(sums));
 }
 
+inline void softmax(Device& device, const rc_softmax& op) {
+  const View x = device.view(op.x), out = device.view(op.out);
+  device.for_rows(x.rows, x.cols, [&](int64_t row, Worker&) {
+    const float* from = x.row<float>(row);
+    const float largest = *std::max_element(from, from + x.cols), scale = op.scale * kLog2E;
+    float* to = out.row<float>(row);
+    Floats sums{};
+    for_vectors(x.cols, [&](int64_t i, int count) {
+      const Floats shares = keep_first(exp2((read<Floats>(from + i, count) - largest) * scale), count, 0);
+      sums += shares;
+      write(to + i, shares, count);
+    });
+    for_vectors(x.cols, [to, total = sum_of_lanes(sums)](int64_t i, int count) {
+      write(to + i, read<Floats>(to + i, count) / total, count);
+    });
+  });
+}
+
 inline void top_k(Device& device, const rc_top_k& op) {
   const View x = device.view(op.x), asked = device.view(op.asked), answers = device.view(op.answers);
   const View values = device.view(op.values), indices = device.view(op.indices);

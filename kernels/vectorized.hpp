@@ -3,6 +3,7 @@
 
 #include "attention.hpp"
 #include "boxes.hpp"
+#include "convolution.hpp"
 #include "linear.hpp"
 #include "norm.hpp"
 #include "patches.hpp"

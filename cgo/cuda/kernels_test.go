@@ -34,6 +34,8 @@ var fused = []optable.Case{
 	{Op: "linear", Shape: "rows=33,inputs=64,outputs=72,bias,activation=gelu_tanh"},
 	{Op: "linear", Shape: "rows=33,inputs=64,outputs=72,activation=gelu_tanh"},
 	{Op: "linear", Shape: "rows=5,inputs=8,outputs=40,bias"},
+	{Op: "linear", Shape: "rows=5,inputs=8,outputs=40,activation=relu"},
+	{Op: "convolution", Shape: "height=5,width=3,channels=8,outputs=16,bias,residual,rectify"},
 }
 
 // The table's small cases were not chosen with these kernels' own branches in mind.
@@ -48,8 +50,9 @@ func TestShapesThatReachTheRemainingBranches(t *testing.T) {
 		{Op: "nms", Shape: "boxes=1100,layout=apart"},                                             // winners from earlier rounds
 		{Op: "nms", Shape: "boxes=2500,classes=7,ties,broken,view"},                               // dealt out by class
 		{Op: "nms", Shape: "boxes=2500,classes=7,limit=1030"},
-		{Op: "nms", Shape: "groups=140,boxes=9"},                                                // more groups than blocks
-		{Op: "roi_align", Shape: "boxes=1,channels=8,height=2,width=300,bins=1,bins_across=30"}, // lists past shared memory
+		{Op: "nms", Shape: "groups=140,boxes=9"},                                                            // more groups than blocks
+		{Op: "convolution", Shape: "height=30,width=30,channels=256,outputs=256,groups=8,size=3,padding=1"}, // a warp takes several tiles
+		{Op: "roi_align", Shape: "boxes=1,channels=8,height=2,width=300,bins=1,bins_across=30"},             // lists past shared memory
 	}, fused...), engine.Tuned))
 }
 

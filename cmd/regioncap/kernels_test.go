@@ -48,7 +48,7 @@ func TestCheckReportsAFault(t *testing.T) {
 
 func TestKernelCommandsExplainMistakes(t *testing.T) {
 	for line, message := range map[string]string{
-		"check --op pool":                  `unknown op "pool": use linear, `,
+		"check --op blur":                  `unknown op "blur": use linear, `,
 		"check --op iou --rung plain":      `unknown rung "plain": use tuned`,
 		"check --shape rows=3":             "--shape needs exactly one --op",
 		"check --op iou --shape 100x100":   "this op's words are rows, cols",

@@ -11,6 +11,8 @@ linear:
     - rows=17,inputs=192,outputs=64,bias,residual
     - rows=33,inputs=72,outputs=130,bias,activation=gelu_tanh,gate,residual,full
     - rows=5,inputs=130,outputs=67,bias,delicate
+    - rows=19,inputs=64,outputs=40,bias,activation=relu
+    - rows=19,inputs=64,outputs=40,activation=relu,residual
     - rows=0,inputs=8,outputs=8
   large:
     - rows=799,inputs=3072,outputs=113,bias,residual
@@ -108,6 +110,7 @@ elementwise:
     - rows=113,cols=203,multiply
     - rows=799,cols=3,period=47
     - rows=12,cols=64,period=1,multiply,full
+    - rows=12,cols=67,period=1,rectify
   timed:
     - rows=1024,cols=768,full
 
@@ -195,3 +198,50 @@ roi_align:
   timed:
     - boxes=300,channels=1024,height=38,width=50,bins=14 # Faster R-CNN's C4 head
     - boxes=8,channels=768,height=32,width=32,bins=7,samples=2,aligned # regions of SmolVLM's features
+
+convolution:
+  small:
+    - height=1,width=1,channels=1,outputs=1
+    - height=23,width=17,channels=3,outputs=16,size=7,stride=2,padding=3,bias,rectify # a stem
+    - height=5,width=7,channels=72,outputs=136,bias,residual,rectify
+    - images=2,height=7,width=6,channels=24,outputs=35,stride=2,bias,full
+    - height=9,width=11,channels=16,outputs=24,size=3,padding=2,dilation=2,residual
+    - images=3,height=6,width=6,channels=2,outputs=8,size=3,stride=2,padding=3 # some windows are all padding
+    - height=19,width=18,channels=16,outputs=16,groups=2,size=3,padding=1,bias,rectify
+    - images=3,height=7,width=7,channels=32,outputs=32,groups=2,size=3,stride=2,padding=1,bias,rectify
+    - height=5,width=4,channels=128,outputs=128,groups=2,size=3,padding=2,dilation=2,residual
+    - height=6,width=5,channels=9,outputs=57,groups=3,size=2,bias,residual,rectify,full
+  large:
+    - height=67,width=50,channels=130,outputs=200,size=3,padding=1,bias
+    - images=20,height=14,width=14,channels=256,outputs=256,groups=8,size=3,stride=2,padding=1,bias,rectify
+  timed: # VinVL's
+    - height=600,width=800,channels=3,outputs=64,size=7,stride=2,padding=3,bias,rectify
+    - height=38,width=50,channels=1024,outputs=1024,bias,residual,rectify
+    - height=38,width=50,channels=1024,outputs=1024,groups=32,size=3,padding=1,bias,rectify
+    - images=30,height=7,width=7,channels=2048,outputs=2048,bias,rectify
+    - images=30,height=7,width=7,channels=2048,outputs=2048,groups=32,size=3,padding=1,bias,rectify
+
+pool:
+  small:
+    - height=1,width=1,channels=1
+    - height=23,width=17,channels=19,size=3,stride=2,padding=1
+    - images=5,height=7,width=7,channels=72,size=7,mean
+    - images=2,height=4,width=5,channels=3,size=2,padding=2,mean,full # some windows are all padding
+  timed:
+    - height=300,width=400,channels=64,size=3,stride=2,padding=1
+
+softmax:
+  small:
+    - rows=1,cols=1
+    - rows=13,cols=203
+    - rows=113,cols=3
+  timed:
+    - rows=300,cols=1595
+
+place_boxes:
+  small:
+    - picks=1,anchors=1,height=1,width=1
+    - picks=203,height=7,width=9,deltas # some picks are -1, and some boxes grow past the limit
+    - picks=113,anchors=40,height=1,width=1
+  timed:
+    - picks=6000,deltas

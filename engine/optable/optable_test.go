@@ -69,7 +69,7 @@ func TestEveryOpHasSmallAndTimedCases(t *testing.T) {
 func TestBadShapesAreRefused(t *testing.T) {
 	device := testkit.Device(t, engine.Float32)
 	for c, message := range map[optable.Case]string{
-		{Op: "pool"}:                                    `unknown op "pool"`,
+		{Op: "blur"}:                                    `unknown op "blur"`,
 		{Op: "iou", Shape: "100x100"}:                   "this op's words are rows, cols, broken, view, full",
 		{Op: "iou", Shape: "rows=0"}:                    "rows must be from 1 to",
 		{Op: "iou", Shape: "rows=1.5"}:                  "rows must be from 1 to",

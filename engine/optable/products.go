@@ -10,7 +10,7 @@ type linear struct {
 	Rows       int    `word:"rows" min:"0"`
 	Inputs     int    `word:"inputs"`
 	Outputs    int    `word:"outputs"`
-	Activation string `word:"activation" of:"none, gelu, gelu_tanh, quick_gelu, silu"`
+	Activation string `word:"activation" of:"none, gelu, gelu_tanh, quick_gelu, silu, relu"`
 	Bias       bool   `word:"bias"`
 	Gate       bool   `word:"gate"`
 	Residual   bool   `word:"residual"` // in float32, like the result
@@ -26,6 +26,7 @@ var activations = map[string]struct {
 	"gelu_tanh":  {cgo.GELUTanh, func(x float64) float64 { return (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x))) / 2 }},
 	"quick_gelu": {cgo.QuickGELU, func(x float64) float64 { return 1 / (1 + math.Exp(-1.702*x)) }},
 	"silu":       {cgo.SiLU, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }},
+	"relu":       {cgo.ReLU, func(x float64) float64 { return max(math.Copysign(1, x), 0) }},
 }
 
 func (s *linear) build(t *trial) {

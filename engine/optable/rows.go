@@ -134,12 +134,15 @@ type elementwise struct {
 	Cols     int  `word:"cols"`
 	Period   int  `word:"period"` // rows of the second operand, if it has fewer
 	Multiply bool `word:"multiply"`
+	Rectify  bool `word:"rectify"` // the sum
 }
 
 func (s *elementwise) build(t *trial) {
 	kind, apply := cgo.Add, func(a, b float64) float64 { return a + b }
 	if s.Multiply {
 		kind, apply = cgo.Multiply, func(a, b float64) float64 { return a * b }
+	} else if s.Rectify {
+		kind, apply = cgo.AddReLU, func(a, b float64) float64 { return max(a+b, 0) }
 	}
 	a := t.input("a", t.activations, s.Rows, s.Cols, t.normal(1))
 	b := t.input("b", cgo.Float32, cmp.Or(s.Period, s.Rows), s.Cols, t.normal(1))
@@ -150,6 +153,28 @@ func (s *elementwise) build(t *trial) {
 	})
 	vary(a, b, out)
 	setOp(t, func() cgo.Elementwise { return cgo.Elementwise{A: a.tensor, B: b.tensor, Out: out.tensor, Kind: kind} })
+}
+
+type softmax struct {
+	Rows int `word:"rows"`
+	Cols int `word:"cols"`
+}
+
+func (s *softmax) build(t *trial) {
+	const scale = 0.5
+	x := t.input("x", cgo.Float32, s.Rows, s.Cols, t.uniform(300, 10)) // too large for a plain exponential
+	out := t.output("out", cgo.Float32, s.Rows, s.Cols, noise[cgo.Float32], func(row int, values, scales []float64) {
+		var total float64
+		for _, value := range x.row(row) {
+			total += math.Exp(scale * value)
+		}
+		for col, value := range x.row(row) {
+			values[col] = math.Exp(scale*value) / total
+		}
+		copy(scales, values)
+	})
+	vary(x, out)
+	setOp(t, func() cgo.Softmax { return cgo.Softmax{X: x.tensor, Out: out.tensor, Scale: scale} })
 }
 
 type topK struct {

@@ -38,6 +38,10 @@ func newShape(op string) shape {
 		"iou":         &iou{Rows: 100, Cols: 100},
 		"nms":         &nms{Groups: 1, Boxes: 300, Threshold: 0.5},
 		"roi_align":   &roiAlign{Boxes: 1, Channels: 256, Height: 38, Width: 50, Bins: 7, Images: 1},
+		"convolution": &convolution{window: newWindow(), Outputs: 64, Groups: 1},
+		"pool":        &pool{window: newWindow()},
+		"softmax":     &softmax{Rows: 1, Cols: 768},
+		"place_boxes": &placeBoxes{Picks: 300, Anchors: 15, Height: 38, Width: 50},
 	}[op]
 }
 
@@ -46,8 +50,12 @@ func parse(text string, structs ...any) error {
 	var words []string
 	setters := map[string]func(value string) error{}
 	for _, s := range structs {
-		for field, to := range reflect.ValueOf(s).Elem().Fields() {
-			word := field.Tag.Get("word")
+		value := reflect.ValueOf(s).Elem()
+		for _, field := range reflect.VisibleFields(value.Type()) {
+			if field.Anonymous {
+				continue
+			}
+			word, to := field.Tag.Get("word"), value.FieldByIndex(field.Index)
 			words = append(words, word)
 			setters[word] = func(value string) error { return set(to, field.Tag, value) }
 		}

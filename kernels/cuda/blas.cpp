@@ -23,14 +23,18 @@ void check(cublasStatus_t status) {
 
 cudaDataType data_type(int type) { return type == RC_FLOAT32 ? CUDA_R_32F : CUDA_R_16BF; }
 
+cublasLtEpilogue_t epilogue_of(const Layer& layer) {
+  if (layer.gelu) return layer.biased ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+  if (layer.relu) return layer.biased ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+  return layer.biased ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+}
+
 // cuBLASLt's matrices are column-major, so it computes the transpose: out^T = weight x^T.
 struct Problem {
   Problem(const Layer& layer, int rows, const void* bias) {
     check(cublasLtMatmulDescInit(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F));
     set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
-    set(CUBLASLT_MATMUL_DESC_EPILOGUE, layer.gelu
-                                           ? (layer.biased ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU)
-                                           : (layer.biased ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT));
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue_of(layer));
     if (layer.biased) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
     const cudaDataType type = data_type(layer.type), out_type = data_type(layer.out_type);
     check(cublasLtMatrixLayoutInit(&weight, type, layer.inputs, layer.outputs, layer.inputs));
@@ -93,7 +97,7 @@ std::optional<cublasLtMatmulAlgo_t> choose(cublasLtHandle_t handle, const Layer&
 struct ByFields {
   static auto fields(const Layer& l) {
     return std::tie(l.type, l.out_type, l.inputs, l.outputs, l.x_stride, l.out_stride, l.gelu, l.biased,
-                    l.residual_stride);
+                    l.residual_stride, l.relu);
   }
   bool operator()(const Layer& a, const Layer& b) const { return fields(a) < fields(b); }
 };

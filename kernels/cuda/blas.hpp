@@ -19,6 +19,7 @@ struct Layer {
   bool gelu = false;  // in its tanh form
   bool biased = false;
   int32_t residual_stride = 0;  // unless there is none
+  bool relu = false;            // after the residual
 };
 
 struct Operands {

@@ -1,41 +1,10 @@
 // Matrix products. cuBLASLt takes every layer whose sizes suit tensor cores, along with as much of what follows as its
 // epilogues can do. The choice depends on the layer alone, never on the batch.
 #include "blas.hpp"
-#include "each.cuh"
+#include "linear.cuh"
 
 namespace regioncap::cuda {
 namespace {
-
-__device__ float times_sigmoid(float x, float y) { return __fdividef(x, 1 + quick_exp2(fminf(y * -kLog2E, 100))); }
-
-__device__ float activate(float x, int activation) {
-  switch (activation) {
-    case RC_GELU:
-      return 0.5f * x * (1 + erff(x * 0.70710678f));
-    case RC_GELU_TANH:
-      return times_sigmoid(x, x * (1.5957691f + 0.071354816f * x * x));
-    case RC_QUICK_GELU:
-      return times_sigmoid(x, 1.702f * x);
-    case RC_SILU:
-      return times_sigmoid(x, x);
-    default:
-      return x;
-  }
-}
-
-// What follows a product.
-struct Finish {
-  __device__ void operator()(int row, int quad, Quad sums) const {
-    const Quad biases = bias ? bias.load(0, quad) : Quad{};
-    const Quad gates = gate ? gate.load(row, quad) : Quad{{1, 1, 1, 1}};
-    const Quad residuals = residual ? residual.load(row, quad) : Quad{};
-    RC_UNROLL for (int i = 0; i < 4; ++i) sums[i] = activate(sums[i] + biases[i], activation) * gates[i] + residuals[i];
-    out.store(row, quad, sums);
-  }
-
-  View out, bias = {}, gate = {}, residual = {};
-  int activation = RC_IDENTITY;
-};
 
 constexpr int kTile = 32, kTileQuads = kTile / 4, kDepthQuads = 16, kThreads = kTile * kTileQuads;
 
@@ -82,15 +51,16 @@ bool multiply_by_blas(Device& device, const View& x, const View& weight, const F
   const View &out = finish.out, &residual = finish.residual;
   // Its GELU comes after the residual, and is only as exact as bfloat16 needs.
   const bool gelu = finish.activation == RC_GELU_TANH && !residual && out.type == RC_BFLOAT16;
-  if (finish.gate || (finish.activation != RC_IDENTITY && !gelu) || !out.aligned(16)) return false;
+  const bool relu = finish.activation == RC_RELU && !residual;
+  if (finish.gate || (finish.activation != RC_IDENTITY && !gelu && !relu) || !out.aligned(16)) return false;
   if (weight.type == RC_FLOAT32 && out.type != RC_FLOAT32) return false;
   // An array's capacity is not memory that it has.
   if (residual && (residual.type != out.type || !residual.aligned(16) || residual.capacity == INT32_MAX)) return false;
 
   const bool narrow_bias = finish.bias && out.type != finish.bias.type;  // it must have the result's type
   const View bias = narrow_bias ? device.scratch(out.type, 1, out.cols) : finish.bias;
-  const Layer layer{weight.type, out.type, weight.cols, out.cols,       x.stride,
-                    out.stride,  gelu,     bool{bias},  residual.stride};
+  const Layer layer{weight.type, out.type, weight.cols, out.cols,        x.stride,
+                    out.stride,  gelu,     bool{bias},  residual.stride, relu || finish.rectify};
   const Operands operands{x.data, weight.data, bias.data, residual.data, out.data, x.capacity};
   const std::optional<size_t> bytes = device.blas.prepare(layer, operands);
   if (!bytes) return false;
@@ -102,11 +72,7 @@ bool multiply_by_blas(Device& device, const View& x, const View& weight, const F
 
 }  // namespace
 
-void linear(Device& device, const rc_linear& op) {
-  View x = device.view(op.x);
-  const View weight = device.view(op.weight);
-  const Finish finish{device.output(op.out), device.view(op.bias), device.view(op.gate), device.view(op.residual),
-                      op.activation};
+void apply_layer(Device& device, View x, const View& weight, const Finish& finish) {
   if (weight.cols % 8 != 0 || weight.capacity % 8 != 0) return multiply(device, x, weight, finish);
 
   if (x.type != weight.type || !x.aligned(16)) {
@@ -118,6 +84,12 @@ void linear(Device& device, const rc_linear& op) {
   const View sums = device.scratch_like(x, RC_FLOAT32, weight.capacity);
   if (!multiply_by_blas(device, x, weight, {sums})) return multiply(device, x, weight, finish);
   for_each(device, sums, sums.quads(), [=] __device__(int row, int quad) { finish(row, quad, sums.load(row, quad)); });
+}
+
+void linear(Device& device, const rc_linear& op) {
+  apply_layer(
+      device, device.view(op.x), device.view(op.weight),
+      {device.output(op.out), device.view(op.bias), device.view(op.gate), device.view(op.residual), op.activation});
 }
 
 void dot(Device& device, const rc_dot& op) {

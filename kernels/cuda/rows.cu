@@ -27,12 +27,15 @@ void scatter(Device& device, const rc_scatter& op) {
 
 void elementwise(Device& device, const rc_elementwise& op) {
   const View a = device.view(op.a), b = device.view(op.b), out = device.output(op.out);
-  const bool add = op.kind == RC_ADD;
+  const int kind = op.kind;
   for_each(device, a, a.quads(), [=] __device__(int row, int quad) {
     if (!b.has_rows(0, 1, Index::kOperand)) return;
     Quad x = a.load(row, quad);
     const Quad y = b.load(row % b.rows(), quad);
-    RC_UNROLL for (int i = 0; i < 4; ++i) x[i] = add ? x[i] + y[i] : x[i] * y[i];
+    RC_UNROLL for (int i = 0; i < 4; ++i) {
+      x[i] = kind == RC_MULTIPLY ? x[i] * y[i] : x[i] + y[i];
+      if (kind == RC_ADD_RELU && x[i] < 0) x[i] = 0;
+    }
     out.store(row, quad, x);
   });
 }

@@ -103,6 +103,7 @@ struct Product {
 
   float finish(float x, int64_t row) const {
     if (how.epilogue & CUBLASLT_EPILOGUE_BIAS) x += d.get(how.bias, row, 0);  // the bias has d's type
+    if (how.epilogue & CUBLASLT_EPILOGUE_RELU) return x < 0 ? 0 : x;
     return how.epilogue & CUBLASLT_EPILOGUE_GELU ? 0.5f * x * (1 + std::tanh(0.79788456f * (x + 0.044715f * x * x * x)))
                                                  : x;
   }
