@@ -78,6 +78,7 @@ var (
 func TestKeyObjects(t *testing.T) {
 	check(t, twoParts, []rule{
 		{"a detected noun", "A bird[ with a red head and an orange beak] sits on a branch.", bird},
+		{"as detectors write labels", "A teddy bear[ with a dark red bow tie].", one("Teddy_Bear.", "dark_red/ bow_tie.")},
 		{"an undetected noun", "A cat sits on a branch.", bird},
 		{"a noun outside the lexicon", "A gizmo[ with a red dial] hums.", one("gizmo", "red/dial")},
 		{"the best box", "A bear[ with a pink nose] sits.", plus(plus(bear, "bear", "", secondColumn), "paw", "red", box.Box{X1: 100, X2: 110, Y2: 10})},

@@ -23,7 +23,7 @@ MOST_KEYPOINTS = 0.6  # the share of a bird's keypoints past which a box shows t
 
 def given_colors(references: list[str]) -> dict[str, set[str]]:
     """Returns the colours that anyone gives each part: "a long black bill", "wings that are black and white"."""
-    given = defaultdict(set)
+    given: dict[str, set[str]] = defaultdict(set)
     for reference in references:
         words = [SYNONYMS.get(word, word) for word in re.findall(r"[a-z]+|[,.]", reference.lower())]
         for i, word in enumerate(words):

@@ -39,7 +39,9 @@ class Experiment:
 
     def detect(self) -> list[Record]:
         """Runs the detector once, and returns every part that it can describe, with its object, as regions."""
-        rows = records.regioncap("enrich", *self.inputs, "--images", self.arguments.images, "--objects=all", "--parts=20")
+        rows = records.regioncap(
+            "enrich", *self.inputs, "--images", self.arguments.images, "--objects=all", "--parts=20"
+        )
         return [{"image_id": self.references.id_of(row), "regions": as_regions(row["parts"])} for row in rows]
 
     def enrich(self, options: dict[str, object]) -> Path:

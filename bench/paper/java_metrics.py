@@ -3,13 +3,29 @@
 import argparse
 import contextlib
 import json
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from . import records
 from .records import Record, References
 
 METRICS = ["METEOR", "SPICE"]
+
+
+@contextlib.contextmanager
+def chatter_to_stderr() -> Iterator[None]:
+    """Keeps SPICE's progress, from Python and from Java, out of our results."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)
 
 
 class Scorer:
@@ -21,13 +37,14 @@ class Scorer:
 
         self.references = references
         self.tokenized = tokenize(references.captions)
-        with contextlib.redirect_stdout(sys.stderr):  # SPICE reports its download there
+        with chatter_to_stderr():
             self.scorers = {name: {"METEOR": Meteor, "SPICE": Spice}[name]() for name in metrics}
 
     def score(self, rows: list[Record]) -> dict[str, float]:
         captions = tokenize({self.references.id_of(row): [row["caption"]] for row in rows if "caption" in row})
         wanted = {image: self.tokenized[image] for image in captions}
-        return {name: float(scorer.compute_score(wanted, captions)[0]) for name, scorer in self.scorers.items()}
+        with chatter_to_stderr():
+            return {name: float(scorer.compute_score(wanted, captions)[0]) for name, scorer in self.scorers.items()}
 
 
 def tokenize(captions: dict[str, list[str]]) -> dict[str, list[str]]:

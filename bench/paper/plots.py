@@ -35,6 +35,7 @@ def word_frequency(counted: dict[str, dict[str, float]], indicators: list[str], 
     for above, below, (source, uses) in zip(commonest, indicated, counted.items(), strict=True):
         top = dict(islice(uses.items(), 5))
         above.bar(list(top), list(top.values()))
+        above.tick_params(axis="x", labelrotation=30)
         above.set_title(source, fontsize="medium")
         below.bar(indicators, [uses.get(word, 0) for word in indicators], color="tab:orange")
     commonest[0].set_ylabel("The commonest words: uses per caption")

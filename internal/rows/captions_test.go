@@ -86,6 +86,7 @@ func TestReadRegions(t *testing.T) {
 		assert.Equal(t, []trope.Region{{Label: "beak", Box: want, Score: 1}}, row.Value)
 	}
 	for content, message := range map[string]string{
+		"":                "has no rows of regions",
 		`{"image_id": 1}`: `no list of "regions"`,
 		`{"image_id": 1, "regions": [{"box": [1, 2, 3, 4]}]}`:                            `region 1: it has no "label"`,
 		`{"image_id": 1, "regions": [{"label": "a", "box": [1, 2]}]}`:                    "4 numbers, not 2",

@@ -36,6 +36,9 @@ func ReadRegions(path string, format BoxFormat) (*Index[Row[[]trope.Region]], er
 	if err != nil {
 		return nil, err
 	}
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("%s has no rows of regions", path)
+	}
 	var index Index[Row[[]trope.Region]]
 	for _, row := range rows {
 		regions, err := row.Value.regions(format)
