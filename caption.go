@@ -85,6 +85,8 @@ type Caption struct {
 	Score        float32      `json:"score"`
 	FinishReason FinishReason `json:"finish_reason"`
 	Parts        []Part       `json:"parts"`
+	// PromptTokens includes the photo's. GeneratedTokens leaves out the parts, which the captioner does not write.
+	PromptTokens, GeneratedTokens int `json:"-"`
 }
 
 // Check refuses options that are past their limits. It needs no models.
@@ -120,21 +122,25 @@ func (e *Engine) CheckCaption(options CaptionOptions) error {
 
 // Caption describes a photo, and adds the parts of its objects that the detector can point to.
 func (e *Engine) Caption(ctx context.Context, source Image, options CaptionOptions) (Caption, error) {
+	return call(ctx, e, func(ctx context.Context) (Caption, error) { return e.caption(ctx, source, options, formOf(options)) })
+}
+
+func (e *Engine) caption(ctx context.Context, source Image, options CaptionOptions, form form) (Caption, error) {
 	if err := e.CheckCaption(options); err != nil {
 		return Caption{}, err
 	}
-	form := formOf(options)
 	written, forParts, err := e.write(ctx, source, form, options)
 	if err != nil {
 		return Caption{}, err
 	}
 	base := form.finish(e.captioner.Text(written.Tokens...), written.Ended)
-	enriched, err := e.addParts(parts.Finder{}.Prepare(base, options.enrichment()), forParts)
+	enriched, err := e.addPartsInTurn(ctx, parts.Finder{}.Prepare(base, options.enrichment()), forParts)
 	if err != nil {
 		return Caption{}, err
 	}
 	caption := Caption{
 		Text: enriched.Caption, Base: enriched.Base, Score: written.MeanProbability(), FinishReason: Length, Parts: enriched.Parts,
+		PromptTokens: written.promptTokens, GeneratedTokens: len(written.Tokens),
 	}
 	if written.Ended {
 		caption.FinishReason = Stop
@@ -142,13 +148,26 @@ func (e *Engine) Caption(ctx context.Context, source Image, options CaptionOptio
 	return caption, nil
 }
 
+func (e *Engine) addPartsInTurn(ctx context.Context, query *parts.Query, pixels *photo.Photo) (Enriched, error) {
+	if query.Empty() {
+		return e.addParts(query, nil)
+	}
+	return inTurn(ctx, e, func() (Enriched, error) { return e.addParts(query, pixels) })
+}
+
+// draft is a base caption as the captioner wrote it.
+type draft struct {
+	search.Result
+	promptTokens int
+}
+
 // write generates the base caption's tokens. It also returns the detector's view of the photo, if parts will need it.
 func (e *Engine) write(ctx context.Context, source Image, form form, options CaptionOptions) (
-	written search.Result, forParts *photo.Photo, err error,
+	written draft, forParts *photo.Photo, err error,
 ) {
 	model := e.captioner
 	order := e.writer.announce(search.Request{
-		Beams: form.beams, MaxTokens: form.maxTokens, Worth: form.worth, Cancel: ctx.Done(),
+		Beams: form.beams, MaxTokens: form.maxTokens, Worth: form.worth, Progress: form.progress, Cancel: ctx.Done(),
 		Ends: func(token int32) bool {
 			return token == model.EndToken() || form.oneSentence && strings.Contains(model.Text(token), ".")
 		},
@@ -172,6 +191,7 @@ func (e *Engine) write(ctx context.Context, source Image, form form, options Cap
 	if err != nil {
 		return written, nil, err
 	}
-	written, err = order.await(ctx)
+	written.Result, err = order.await(ctx)
+	written.promptTokens = len(order.prompt)
 	return written, forParts, err
 }

@@ -17,6 +17,7 @@ type form struct {
 	beams, maxTokens  int
 	worth             func(search.Result) float32
 	oneSentence       bool
+	progress          func(tokens []int32)
 }
 
 // shortSentence opens the answer itself. Left alone the model starts with "In this image, there is", but after "A photo

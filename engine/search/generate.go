@@ -23,6 +23,9 @@ type Request struct {
 	Worth func(Result) float32
 	// AllowLoops lets the model repeat itself without end.
 	AllowLoops bool
+	// Progress, if set, gets the best unfinished path after each step. With one beam, the result starts with it.
+	// The whole batch waits for it.
+	Progress func(tokens []int32)
 	// Done gets the result as soon as it is known, while the rest of the batch goes on.
 	Done func(Result, error)
 	// Cancel, once closed, drops the request without a call to Done.
@@ -166,6 +169,9 @@ func (s *beamSearch) advance(outcomes []Outcome) {
 
 	switch {
 	case s.mayImprove():
+		if s.Progress != nil {
+			s.Progress(live[0].Tokens)
+		}
 	case len(s.finished) == 0:
 		s.Done(Result{}, ErrNoCandidate)
 	default:
