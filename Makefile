@@ -5,6 +5,8 @@ PHOTOS ?= ../shared/data/birds/photos
 PEERS_ENV := build/venv-peers
 PYTHON ?= $(PEERS_ENV)/bin/python
 
+CLIENTS_ENV := build/venv-clients
+RAY_ENV := build/venv-ray
 LINT_ENV := build/venv-lint
 GOLANGCI_VERSION := 2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)
@@ -25,7 +27,7 @@ CMAKE_CUDA := cmake --log-level=WARNING -DCUDAToolkit_ROOT="$(abspath $(CUDA_TOO
 CMAKE_NVCC := $(CMAKE_CUDA) -S kernels/cuda -DCMAKE_CUDA_COMPILER="$(abspath $(NVCC))"
 
 .PHONY: build packages demo test bench install clean lint lint-go lint-native lint-python cross-arm64
-.PHONY: cuda emulated emulator test-cuda lint-cuda gpu-kit
+.PHONY: test-clients test-ray cuda emulated emulator test-cuda lint-cuda gpu-kit
 .DELETE_ON_ERROR:
 
 build:
@@ -65,6 +67,15 @@ test-cuda: emulated
 	cmake --build build/emulator --target regioncap_planted
 	$(CUDA_HEADERS) LD_LIBRARY_PATH="$(CURDIR)/bin" go test -tags cuda,emulated -count=1 ./cgo/cuda
 
+# These two use Python programs as users do: the readers of our outputs, and a local Ray cluster.
+test-clients: packages $(CLIENTS_ENV)/installed
+	@$(MAKE) --no-print-directory build
+	$(CLIENTS_ENV)/bin/pytest --quiet -p no:cacheprovider cmd/regioncap
+
+test-ray: packages $(RAY_ENV)/installed
+	@$(MAKE) --no-print-directory build
+	$(RAY_ENV)/bin/pytest --quiet -p no:cacheprovider cmd/ray
+
 bench: packages $(if $(filter $(PEERS_ENV)/%,$(PYTHON)),$(PEERS_ENV)/installed)
 	@$(MAKE) --no-print-directory build
 	go run ./bench/compare --python "$(PYTHON)" --photos "$(PHOTOS)"
@@ -96,7 +107,7 @@ lint-cuda: packages $(NVCC)
 
 lint-python: $(LINT_ENV)/installed
 	$(LINT_ENV)/bin/ruff check
-	$(LINT_ENV)/bin/ruff format --check bench scripts
+	$(LINT_ENV)/bin/ruff format --check bench cmd scripts
 	$(LINT_ENV)/bin/mypy
 
 cross-arm64: packages
@@ -124,8 +135,10 @@ $(CUDA_ENV)/toolkit/bin/nvcc: $(CUDA_ENV)/installed
 $(PEERS_ENV)/installed: bench/peers/requirements.txt
 $(LINT_ENV)/installed: scripts/lint-requirements.txt
 $(CUDA_ENV)/installed: scripts/cuda-requirements.txt
-$(PEERS_ENV)/installed $(LINT_ENV)/installed $(CUDA_ENV)/installed:
+$(CLIENTS_ENV)/installed: scripts/client-requirements.txt scripts/pytest-requirements.txt
+$(RAY_ENV)/installed: cmd/ray/requirements.txt scripts/pytest-requirements.txt
+$(addsuffix /installed,$(PEERS_ENV) $(LINT_ENV) $(CUDA_ENV) $(CLIENTS_ENV) $(RAY_ENV)):
 	@python3 -c 'import ensurepip' 2>/dev/null || scripts/install-packages python3-venv
 	python3 -m venv --clear $(@D)
-	$(@D)/bin/pip install --quiet --requirement $^
+	$(@D)/bin/pip install --quiet $(addprefix --requirement ,$^)
 	@touch $@

@@ -82,8 +82,8 @@ func profileOurs(ctx context.Context, items []dataset.Item) (p profile, err erro
 	items = items[:min(photos, len(items))]
 	p.photos = len(items)
 	err = withWarmEngine(ctx, items[0], 0, func(e *regioncap.Engine) (err error) {
-		caption := func(ctx context.Context, item dataset.Item) (regioncap.Caption, error) {
-			return e.Caption(ctx, regioncap.File(item.Path), mainJob)
+		caption := func(ctx context.Context, i int) (regioncap.Caption, error) {
+			return e.Caption(ctx, regioncap.File(items[i].Path), mainJob)
 		}
 		start := time.Now()
 		p.entries = e.Profile(func() {

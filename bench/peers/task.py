@@ -3,7 +3,7 @@
 CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 CAPTIONER_REVISION = "d039ab0d4b9311b617e8ffec1d06c8464364aeb3"
 CAPTIONER_SIZE = 512
-ANSWER_START = " A"
+ANSWER_START = " A photo of"
 PROMPT = (
     f"<|im_start|>User:<image>Describe the image in one short sentence.<end_of_utterance>\nAssistant:{ANSWER_START}"
 )

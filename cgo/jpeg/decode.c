@@ -12,17 +12,17 @@ typedef struct {
   struct jpeg_progress_mgr progress;
   jmp_buf escape;
   bool end_marker_optional;
-  rc_jpeg_result *result;
+  rc_jpeg_result* result;
 } decoder;
 
 static _Noreturn void fail(j_common_ptr info, rc_jpeg_status status) {
-  decoder *d = (decoder *)info;
+  decoder* d = (decoder*)info;
   d->result->status = status;
   longjmp(d->escape, 1);
 }
 
 static void on_error(j_common_ptr info) {
-  info->err->format_message(info, ((decoder *)info)->result->message);
+  info->err->format_message(info, ((decoder*)info)->result->message);
   fail(info, RC_JPEG_INVALID);
 }
 
@@ -31,18 +31,18 @@ static void on_error(j_common_ptr info) {
 static void on_message(j_common_ptr info, int level) {
   (void)level;
   int code = info->err->msg_code;
-  if (code == JWRN_HIT_MARKER || (code == JWRN_JPEG_EOF && !((decoder *)info)->end_marker_optional)) {
+  if (code == JWRN_HIT_MARKER || (code == JWRN_JPEG_EOF && !((decoder*)info)->end_marker_optional)) {
     fail(info, RC_JPEG_CUT_OFF);
   }
 }
 
 static void on_progress(j_common_ptr info) {
-  if (((decoder *)info)->info.input_scan_number > RC_JPEG_MAX_SCANS) {
+  if (((decoder*)info)->info.input_scan_number > RC_JPEG_MAX_SCANS) {
     fail(info, RC_JPEG_TOO_MANY_SCANS);
   }
 }
 
-static void open_decoder(decoder *d, const uint8_t *data, size_t size) {
+static void open_decoder(decoder* d, const uint8_t* data, size_t size) {
   d->info.err = jpeg_std_error(&d->errors);
   d->errors.error_exit = on_error;
   d->errors.emit_message = on_message;
@@ -52,7 +52,7 @@ static void open_decoder(decoder *d, const uint8_t *data, size_t size) {
   jpeg_mem_src(&d->info, data, size);
 }
 
-static void read_header(decoder *d, rc_jpeg_header *header) {
+static void read_header(decoder* d, rc_jpeg_header* header) {
   static const char exif_prefix[6] = "Exif\0";
 
   jpeg_save_markers(&d->info, JPEG_APP0 + 1, 0xFFFF);
@@ -72,13 +72,13 @@ static void read_header(decoder *d, rc_jpeg_header *header) {
 }
 
 // JPEG files hold CMYK inverted, as Adobe's programs write it: 255 is no ink.
-static void cmyk_to_rgb(const uint8_t *cmyk, uint8_t *rgb, size_t width) {
+static void cmyk_to_rgb(const uint8_t* cmyk, uint8_t* rgb, size_t width) {
   for (size_t x = 0; x < width; x++, cmyk += 4, rgb += 3) {
     for (int c = 0; c < 3; c++) rgb[c] = (uint8_t)((cmyk[c] * cmyk[3] + 127) / 255);
   }
 }
 
-static void read_pixels(decoder *d, int reduction, uint8_t *rgb, size_t rgb_size) {
+static void read_pixels(decoder* d, int reduction, uint8_t* rgb, size_t rgb_size) {
   j_decompress_ptr info = &d->info;
   jpeg_read_header(info, TRUE);
   // A single Huffman scan that runs short raises JWRN_HIT_MARKER. In other
@@ -103,8 +103,7 @@ static void read_pixels(decoder *d, int reduction, uint8_t *rgb, size_t rgb_size
   // What follows the last row cannot change the picture, so it is not read.
 }
 
-void rc_jpeg_read_header(const uint8_t *data, size_t size, rc_jpeg_header *header,
-                         rc_jpeg_result *result) {
+void rc_jpeg_read_header(const uint8_t* data, size_t size, rc_jpeg_header* header, rc_jpeg_result* result) {
   decoder d = {.result = result};
   if (setjmp(d.escape) == 0) {
     open_decoder(&d, data, size);
@@ -113,8 +112,8 @@ void rc_jpeg_read_header(const uint8_t *data, size_t size, rc_jpeg_header *heade
   jpeg_destroy_decompress(&d.info);
 }
 
-void rc_jpeg_decode(const uint8_t *data, size_t size, int reduction, uint8_t *rgb, size_t rgb_size,
-                    rc_jpeg_result *result) {
+void rc_jpeg_decode(const uint8_t* data, size_t size, int reduction, uint8_t* rgb, size_t rgb_size,
+                    rc_jpeg_result* result) {
   decoder d = {.result = result};
   if (setjmp(d.escape) == 0) {
     open_decoder(&d, data, size);

@@ -5,8 +5,8 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>  // jpeglib.h needs FILE.
-
+#include <stdio.h>
+// jpeglib.h needs FILE, so it comes last.
 #include <jpeglib.h>
 
 // The bound that TurboJPEG uses. Encoders write about ten scans, and each one
@@ -27,15 +27,14 @@ typedef struct {
 
 typedef struct {
   int width, height;
-  uint8_t *exif;  // The caller frees it. NULL if the file has none.
+  uint8_t* exif;  // The caller frees it. NULL if the file has none.
   int exif_size;
 } rc_jpeg_header;
 
-void rc_jpeg_read_header(const uint8_t *data, size_t size, rc_jpeg_header *header,
-                         rc_jpeg_result *result);
+void rc_jpeg_read_header(const uint8_t* data, size_t size, rc_jpeg_header* header, rc_jpeg_result* result);
 
 // Fills rgb with packed rows, at 1/reduction of the stored size.
-void rc_jpeg_decode(const uint8_t *data, size_t size, int reduction, uint8_t *rgb, size_t rgb_size,
-                    rc_jpeg_result *result);
+void rc_jpeg_decode(const uint8_t* data, size_t size, int reduction, uint8_t* rgb, size_t rgb_size,
+                    rc_jpeg_result* result);
 
 #endif

@@ -18,7 +18,8 @@ type captionCommand struct {
 	MaxTokens int    `group:"Caption" placeholder:"N" help:"Write a long caption of up to N tokens. Default with --prompt: 256."`
 	Tiles     bool   `group:"Caption" help:"Also show the model up to 16 high-resolution tiles. Each costs as much as a photo."`
 	captionerFlag
-	job
+	photoJob
+	captionFileFlags
 }
 
 func (*captionCommand) Help() string {
@@ -26,6 +27,7 @@ func (*captionCommand) Help() string {
 
 	regioncap caption photos/
 	regioncap caption photos/ --output captions.jsonl
+	regioncap caption photos/ --sidecar .txt --prefix "ohwx,"
 	regioncap caption shop/ --style subject --parts 3 --draw drawn/
 	regioncap caption cat.jpg --max-tokens 200 --parts 0`
 }
@@ -59,12 +61,14 @@ func (cmd *captionCommand) Run(ctx context.Context, c console) error {
 	}
 	return cmd.run(ctx, c, task{
 		captioner: cmd.Captioner,
+		captions:  &cmd.captionFileFlags,
 		check:     func(e *regioncap.Engine) error { return e.CheckCaption(options) },
 		work: func(ctx context.Context, e *regioncap.Engine, image regioncap.Image, name named) (record, error) {
 			caption, err := e.Caption(ctx, image, options)
 			if err != nil {
 				return nil, err
 			}
+			caption.Text = cmd.frame(caption.Text)
 			drawn, err := artist.draw(name.FileName, image, caption.Text, caption.Parts)
 			return captionRecord{name, caption, drawn}, err
 		},

@@ -23,7 +23,7 @@ type detectCommand struct {
 	Box       []string `group:"Detection" sep:"none" placeholder:"X1,Y1,X2,Y2" help:"Label this box, and detect nothing. Repeat it for more."`
 	Features  bool     `group:"Detection" help:"Add a vector to each region's JSON."`
 	drawFlag
-	job
+	photoJob
 }
 
 func (*detectCommand) Help() string {

@@ -85,7 +85,7 @@ func (cmd *enrichCommand) Run(ctx context.Context, c console) (err error) {
 		items[i] = caption.photo
 	}
 	var gained atomic.Int64
-	err = report(ctx, c, outputs, len(items), dataset.ProcessByIndex(ctx, items, e.window, func(ctx context.Context, i int) (record, error) {
+	err = report(ctx, c, outputs, len(items), dataset.Process(ctx, items, e.window, func(ctx context.Context, i int) (record, error) {
 		base := captions[i]
 		enriched, err := e.enrich(ctx, base)
 		if err != nil {

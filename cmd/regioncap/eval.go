@@ -54,7 +54,7 @@ func (cmd *evalCommand) Run(c console) error {
 			c.say("%s has captions for %d of the %d images in %s, and only those are scored",
 				path, len(samples), references.Images(), cmd.References)
 		}
-		records = append(records, evalRecord{named{path}, len(samples), metrics.Score(samples)})
+		records = append(records, evalRecord{named{FileName: path}, len(samples), metrics.Score(samples)})
 	}
 	outputs, closeFile, err := cmd.openOutputs(c)
 	if err != nil {

@@ -26,7 +26,7 @@ type graphCommand struct {
 	graphFlags
 	drawFlag
 	captionerFlag
-	job
+	photoJob
 }
 
 func (*graphCommand) Help() string {

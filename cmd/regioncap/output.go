@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,7 @@ type record interface {
 
 type named struct {
 	FileName string `json:"file_name"`
+	Key      string `json:"key,omitempty"` // of a photo in a shard
 }
 
 func (n named) subject() string { return n.FileName }
@@ -44,16 +46,30 @@ type output struct {
 // write sends a record in one piece, so that an interrupted job leaves whole lines.
 func (o output) write(r record) error {
 	if o.json {
-		encoder := json.NewEncoder(o.to)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(r)
+		encoded, err := asJSON(r)
+		if err == nil {
+			_, err = o.to.Write(append(encoded, '\n'))
+		}
+		return err
 	}
+	_, err := io.WriteString(o.to, asText(r))
+	return err
+}
+
+func asJSON(r record) ([]byte, error) {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(r)
+	return bytes.TrimSpace(line.Bytes()), err
+}
+
+func asText(r record) string {
 	var text strings.Builder
 	for _, line := range r.lines() {
 		fmt.Fprintf(&text, "%s  %s\n", printable(r.subject()), printable(strings.Join(strings.Fields(line), " ")))
 	}
-	_, err := io.WriteString(o.to, text.String())
-	return err
+	return text.String()
 }
 
 // printable spells out control characters, so that a file's name or a caption cannot command a terminal or forge a line.
@@ -71,8 +87,8 @@ func printable(text string) string {
 
 type outputFlags struct {
 	JSON      bool   `group:"Output" help:"Write JSON Lines to standard output, with scores and boxes."`
-	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write to a file: .jsonl for the --json records, .json for an array of them (COCO results), or .txt."`
-	Overwrite bool   `group:"Output" help:"Replace the --output file if it exists."`
+	Output    string `group:"Output" short:"o" placeholder:"FILE" help:"Write to a file: .jsonl for the --json records, .json (COCO results) or .txt. The command caption also writes .csv, .parquet and metadata.jsonl."`
+	Overwrite bool   `group:"Output" help:"Replace the --output file if it exists, and do not resume."`
 }
 
 func (f outputFlags) extension() string { return strings.ToLower(filepath.Ext(f.Output)) }

@@ -25,14 +25,17 @@ func (c console) downloadBar(file string, size int64) io.WriteCloser {
 
 // photoBar is a job's progress on a terminal. It steps aside for each line of output.
 type photoBar struct {
-	bar   *progressbar.ProgressBar
+	bar   *progressbar.ProgressBar // nil where there is nothing to show
 	start time.Time
 	total int
 }
 
 func (c console) photoBar(total int) photoBar {
+	if !c.isTerminal() || total == 1 {
+		return photoBar{}
+	}
 	b := photoBar{start: time.Now(), total: total, bar: progressbar.NewOptions(total,
-		progressbar.OptionSetWriter(c.messages), progressbar.OptionSetVisibility(c.isTerminal() && total > 1),
+		progressbar.OptionSetWriter(c.messages), progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionShowCount(), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetWidth(25),
 		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionClearOnFinish())}
 	_ = b.bar.RenderBlank() // here and below, a bar that cannot be drawn is no reason to stop
@@ -40,11 +43,22 @@ func (c console) photoBar(total int) photoBar {
 }
 
 // show gives the rate over the whole job, since photos finish in bursts of a batch, which mislead a running average.
-func (b photoBar) show(done int) {
+// Earlier photos were done by another run.
+func (b photoBar) show(done, earlier int) {
+	if b.bar == nil {
+		return
+	}
 	perPhoto := time.Since(b.start) / time.Duration(done)
-	left := (perPhoto * time.Duration(b.total-done)).Round(time.Second)
-	b.bar.Describe(fmt.Sprintf("%.1f photos/s, %v left", 1/perPhoto.Seconds(), left))
-	_ = b.bar.Set(done)
+	description := fmt.Sprintf("%.1f photos/s", 1/perPhoto.Seconds())
+	if left := b.total - earlier - done; left >= 0 {
+		description += fmt.Sprintf(", %v left", (perPhoto * time.Duration(left)).Round(time.Second))
+	}
+	b.bar.Describe(description)
+	_ = b.bar.Set(earlier + done)
 }
 
-func (b photoBar) hide() { _ = b.bar.Clear() }
+func (b photoBar) hide() {
+	if b.bar != nil {
+		_ = b.bar.Clear()
+	}
+}

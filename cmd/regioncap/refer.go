@@ -108,12 +108,12 @@ func (cmd *referCommand) Run(ctx context.Context, c console) (err error) {
 	}
 	// An engine answers one prompt at a time, so a few keep it busy.
 	window := 4 * len(engines.all)
-	err = report(ctx, c, outputs, len(items), dataset.ProcessByIndex(ctx, items, window, func(ctx context.Context, i int) (record, error) {
+	err = report(ctx, c, outputs, len(items), dataset.Process(ctx, items, window, func(ctx context.Context, i int) (record, error) {
 		photo, err := photos.get(ctx, items[i].Path)
 		if err != nil {
 			return nil, err
 		}
-		r := referRecord{named: named{items[i].Name}, Text: targets[i].Text, oneOfMany: cmd.Prompts != ""}
+		r := referRecord{named: named{FileName: items[i].Name}, Text: targets[i].Text, oneOfMany: cmd.Prompts != ""}
 		if r.Referent, err = photo.engine.Refer(ctx, photo.image, targets[i], options); err == nil {
 			r.drawing, err = cmd.draw(r.FileName, photo.image, r.picture())
 		}

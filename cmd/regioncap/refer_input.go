@@ -12,6 +12,7 @@ import (
 
 	"regioncap"
 	"regioncap/internal/dataset"
+	"regioncap/internal/job"
 	"regioncap/internal/rows"
 )
 
@@ -74,7 +75,7 @@ func (s promptSource) read() ([]dataset.Item, []regioncap.Target, error) {
 		return nil, nil, err
 	}
 	if info, err := os.Stat(s.Image); err != nil {
-		return nil, nil, fmt.Errorf("%s: %s", s.Image, reason(err))
+		return nil, nil, fmt.Errorf("%s: %s", s.Image, job.Reason(s.Image, err))
 	} else if info.IsDir() {
 		return nil, nil, fmt.Errorf("%s is a folder: for many photos, pass --prompts FILE --images DIR", s.Image)
 	}
@@ -112,7 +113,7 @@ func (s promptSource) readFile() (items []dataset.Item, targets []regioncap.Targ
 		return nil, nil, fmt.Errorf("there are no prompts in %s", s.Prompts)
 	}
 	if _, err := os.Stat(cmp.Or(s.Images, ".")); err != nil {
-		return nil, nil, fmt.Errorf("--images %s: %s", s.Images, reason(err))
+		return nil, nil, fmt.Errorf("--images %s: %s", s.Images, job.Reason(s.Images, err))
 	}
 	for _, row := range prompts {
 		p := row.Value

@@ -1,68 +1,193 @@
-// Package dataset finds the photos of a job, and runs the job over them in order.
+// Package dataset finds the photos of a job, and works through them in order.
 package dataset
 
 import (
+	"crypto/sha256"
+	"errors"
+	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"regioncap/engine/photo"
 )
 
 // Item is one input.
 type Item struct {
-	// Name is relative to the folder that was given, or the path as it was typed.
+	// Name is relative to the folder that was given, or the path as it was typed. No two items of a walk share one.
 	Name string
 	Path string
 	// Err is set for a path or a folder that could not be read.
 	Err error
+	// Member is set for a photo inside the shard at Path.
+	Member *Member
+}
+
+// Read returns the photo's bytes.
+func (i Item) Read() ([]byte, error) {
+	if i.Member != nil {
+		return i.Member.read(i.Path)
+	}
+	return photo.ReadFile(i.Path)
+}
+
+// Names is a set of names that takes about 25 bytes for each, however long.
+type Names map[[12]byte]struct{}
+
+// Digest stands for a name.
+func Digest(name string) [12]byte {
+	sum := sha256.Sum256([]byte(name))
+	return [12]byte(sum[:])
+}
+
+// Has reports whether the name was added.
+func (n Names) Has(name string) bool {
+	_, has := n[Digest(name)]
+	return has
+}
+
+// Add reports whether the name is new.
+func (n Names) Add(name string) bool {
+	before := len(n)
+	n[Digest(name)] = struct{}{}
+	return len(n) > before
 }
 
 // Listing is the result of List.
-type Listing struct {
-	Items []Item
-	// Skipped names what the folders hold besides photos: other files, and hidden files and folders.
-	Skipped []string
+type Listing struct{ Items []Item }
+
+// List is Walk for the few jobs that need every photo at once. It leaves shards out.
+func List(paths []string) Listing {
+	return Listing{slices.DeleteFunc(slices.Collect(Walk(Given(paths), nil)), Item.IsShard)}
 }
 
-// List takes each file as a photo, whatever its name, and searches each folder for photos, in order of name. It
-// follows links, except those that lead back to a folder above.
-func List(paths []string) Listing {
-	var l Listing
-	for _, given := range paths {
-		if info, err := os.Stat(given); err == nil && info.IsDir() {
-			l.walk(given, "", []fs.FileInfo{info})
-		} else {
-			l.Items = append(l.Items, Item{given, given, err})
+// Given is paths as Walk takes them.
+func Given(paths []string) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		for _, path := range paths {
+			if !yield(Item{Name: path, Path: path}) {
+				return
+			}
 		}
 	}
-	return l
 }
 
-func (l *Listing) walk(dir, prefix string, above []fs.FileInfo) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		l.Items = append(l.Items, Item{dir, dir, err})
+// Walk takes each given file as a photo or a shard, whatever it holds, and searches each given folder for them, in order
+// of name. It follows links, except those that lead back to a folder above. A path that comes twice counts once, and a
+// photo whose name is taken is named by its whole path.
+//
+// If skip is not nil, it gets the names of what else the folders hold: other files, and hidden files and folders.
+func Walk(given iter.Seq[Item], skip func(name string)) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		w := walk{yield: yield, skip: skip, names: Names{}, paths: Names{}}
+		for item := range given {
+			if !w.enter(item) {
+				return
+			}
+		}
+	}
+}
+
+type walk struct {
+	yield        func(Item) bool
+	skip         func(name string)
+	names, paths Names
+}
+
+func (w walk) enter(item Item) bool {
+	if item.Err != nil {
+		return w.emit(item)
+	}
+	var info fs.FileInfo
+	if info, item.Err = os.Stat(item.Path); item.Err == nil && info.IsDir() {
+		return w.search(item.Path, "", []fs.FileInfo{info})
+	}
+	return w.emit(item)
+}
+
+func (w walk) emit(item Item) bool {
+	if !w.paths.Add(filepath.Clean(item.Path)) {
+		return true
+	}
+	for item.Name = asText(item.Name); !w.names.Add(item.Name); {
+		if whole := asText(item.Path); !strings.HasSuffix(item.Name, whole) {
+			item.Name = whole
+		} else {
+			item.Name = "./" + item.Name
+		}
+	}
+	return w.yield(item)
+}
+
+// asText spells out the bytes of a name that is not UTF-8, which JSON would turn into one and the same character.
+func asText(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
+}
+
+func (w walk) search(dir, prefix string, above []fs.FileInfo) bool {
+	entries, err := readFolder(dir)
+	if err != nil && !w.emit(Item{Name: dir, Path: dir, Err: err}) {
+		return false
 	}
 	for _, entry := range entries {
-		item := Item{Name: path.Join(prefix, entry.Name()), Path: filepath.Join(dir, entry.Name())}
-		switch folder := asFolder(entry, item.Path); {
-		case strings.HasPrefix(entry.Name(), "."), folder == nil && !photo.HasExtension(item.Name):
-			l.Skipped = append(l.Skipped, item.Name)
+		item := Item{Name: path.Join(prefix, entry.name), Path: filepath.Join(dir, entry.name)}
+		more := true
+		switch folder := entry.asFolder(item.Path); {
+		case strings.HasPrefix(entry.name, "."), folder == nil && !photo.HasExtension(item.Name) && !item.IsShard():
+			if w.skip != nil {
+				w.skip(item.Name)
+			}
 		case folder == nil:
-			l.Items = append(l.Items, item)
+			more = w.emit(item)
 		case !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(folder, other) }):
-			l.walk(item.Path, item.Name, append(above, folder))
+			more = w.search(item.Path, item.Name, append(above, folder))
+		}
+		if !more {
+			return false
 		}
 	}
+	return true
+}
+
+// entry is a third the size of an fs.DirEntry, which counts in a folder of a million.
+type entry struct {
+	name    string
+	regular bool
+}
+
+func readFolder(dir string) (entries []entry, err error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	for err == nil {
+		var some []fs.DirEntry
+		some, err = folder.ReadDir(1024)
+		for _, e := range some {
+			entries = append(entries, entry{e.Name(), e.Type().IsRegular()})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return entries, err
 }
 
 // asFolder returns nil unless the entry is a folder or a link to one.
-func asFolder(entry fs.DirEntry, path string) fs.FileInfo {
-	if entry.Type().IsRegular() {
+func (e entry) asFolder(path string) fs.FileInfo {
+	if e.regular {
 		return nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
