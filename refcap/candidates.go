@@ -13,11 +13,19 @@ func (p *Photo) propose(phrase *grammar.Phrase, least float32) ([]candidate, err
 	if phrase.Noun == "" {
 		return p.mainThings()
 	}
-	candidates, err := p.instances(phrase.Noun, least)
-	if err == nil && len(candidates) == 0 && phrase.Vague && !phrase.Bare() {
+	asked := []string{kind(phrase.Noun)}
+	if asked[0] == nouns.Person { // now and then, the detector sees a man and no person
+		asked = append(asked, "man", "woman")
+	}
+	for _, kind := range asked {
+		if candidates, err := p.instances(phrase.Noun, kind, least); err != nil || len(candidates) > 0 {
+			return candidates, err
+		}
+	}
+	if phrase.Vague && !phrase.Bare() {
 		return p.mainThings()
 	}
-	return candidates, err
+	return nil, nil
 }
 
 // kind is what the detector is asked for. It finds an umpire far more surely as a person.
@@ -31,8 +39,8 @@ func kind(noun string) string {
 	return noun
 }
 
-func (p *Photo) instances(noun string, least float32) ([]candidate, error) {
-	logits, err := Ask(p.detector, noun, kind(noun))
+func (p *Photo) instances(noun, kind string, least float32) ([]candidate, error) {
+	logits, err := Ask(p.detector, noun, kind)
 	if err != nil {
 		return nil, err
 	}

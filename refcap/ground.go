@@ -55,7 +55,7 @@ type expectation struct {
 	ample float64 // the share of the photo past which size is no advantage
 }
 
-var asReferent, asLandmark = expectation{leastScore, 0.06}, expectation{leastScore / 4, 0.02}
+var asReferent, asLandmark = expectation{least: 0.045, ample: 0.06}, expectation{least: 0.01, ample: 0.02}
 
 // resolve returns what a phrase may mean, likeliest first.
 func (p *Photo) resolve(phrase *grammar.Phrase, expected expectation) ([]candidate, error) {

@@ -53,6 +53,10 @@ func TestClothesStandForTheirWearer(t *testing.T) {
 	})
 }
 
+func TestAManIsAPerson(t *testing.T) {
+	checkGrounding(t, []thing{{"man", at(100, 50, 250, 500)}}, map[string]int{"person": 0, "the pitcher": 0, "dog": -1})
+}
+
 func TestTheCaptionerSettlesOnlyCloseCalls(t *testing.T) {
 	p := scene(t, thing{"dog", at(100, 200, 300, 300)}, thing{"dog", at(600, 200, 300, 300)})
 	judge := &speaker{believes: func(region box.Box, text string) bool { return (region.X1 > 500) == (text == " Yes") }}

@@ -12,7 +12,7 @@ const (
 	// MaxObjects is the most objects in one graph, which bounds the work on a crowd.
 	MaxObjects = 32
 
-	leastScore   = 0.04 // of anything that is taken to be there
+	leastScore   = 0.04 // of an object in a graph
 	favor        = 1.5  // multiplies the scores of what people name more readily than the detector does
 	leastSibling = 0.3  // of a further instance's score to the best one's
 	secondName   = 0.6  // multiplies the score of another label for the same box
