@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"regioncap"
@@ -40,16 +41,18 @@ type captionRecord struct {
 
 func (r captionRecord) lines() []string { return []string{r.Text} }
 
-func (cmd *captionCommand) Run(ctx context.Context, c console) error {
+func (cmd *captionCommand) captionOptions() (regioncap.CaptionOptions, error) {
 	parts, err := cmd.options()
-	if err != nil {
-		return err
-	}
 	options := regioncap.CaptionOptions{
 		Parts: parts.Parts, Objects: parts.Objects, Style: parts.Style, Lexicon: parts.Lexicon,
 		Beams: cmd.Beams, Prompt: cmd.Prompt, MaxTokens: cmd.MaxTokens, Tiles: cmd.Tiles,
 	}
-	if err := options.Check(); err != nil {
+	return options, cmp.Or(err, options.Check())
+}
+
+func (cmd *captionCommand) Run(ctx context.Context, c console) error {
+	options, err := cmd.captionOptions()
+	if err != nil {
 		return err
 	}
 	artist, err := cmd.artist()

@@ -14,6 +14,7 @@ type hardwareFlags struct {
 	Device    string              `group:"Hardware" default:"auto" help:"auto, cpu, cuda, cuda:N, or several GPUs, as in cuda:0,cuda:1."`
 	Precision regioncap.Precision `group:"Hardware" default:"auto" help:"auto (the quickest), float32, bfloat16 or int8."`
 	Threads   int                 `group:"Hardware" placeholder:"N" help:"Default: one for each core."`
+	Batch     int                 `group:"Hardware" placeholder:"N" help:"The most photos to work on together; fewer take less memory. Default: the device's own, 24 on the CPU."`
 	Kernel    map[string]string   `group:"Hardware" placeholder:"OP=NAME" mapsep:"," help:"Run another of an op's kernels, as in nms=plain. The command check lists them."`
 }
 
@@ -30,6 +31,7 @@ func (h hardwareFlags) openEngines(ctx context.Context, c console, options regio
 		return nil, err
 	}
 	options.Precision, options.Threads, options.Kernels, options.OnDownload = h.Precision, h.Threads, h.Kernel, c.downloadBar
+	options.MaxBatch = h.Batch
 	e, room := &engines{}, 0
 	for _, options.Device = range devices {
 		engine, err := regioncap.Open(ctx, options)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"regioncap/engine"
@@ -70,7 +71,7 @@ func statusOf(err error) int {
 		return refused.code
 	case errors.Is(err, photo.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, photo.ErrFormat), errors.Is(err, photo.ErrInvalid):
+	case errors.Is(err, photo.ErrFormat), errors.Is(err, photo.ErrInvalid), strings.Contains(err.Error(), "outside the photo"):
 		return http.StatusBadRequest
 	case errors.Is(err, engine.ErrOutOfMemory):
 		return http.StatusServiceUnavailable
