@@ -55,8 +55,7 @@ func (cmd *captionCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	artist, err := cmd.artist()
-	if err != nil {
+	if err := cmd.openFolder(); err != nil {
 		return err
 	}
 	if cmd.Parts == 0 {
@@ -72,7 +71,7 @@ func (cmd *captionCommand) Run(ctx context.Context, c console) error {
 				return nil, err
 			}
 			caption.Text = cmd.frame(caption.Text)
-			drawn, err := artist.draw(name.FileName, image, caption.Text, caption.Parts)
+			drawn, err := cmd.draw(name.FileName, image, partsPicture(caption.Text, caption.Parts))
 			return captionRecord{name, caption, drawn}, err
 		},
 	})

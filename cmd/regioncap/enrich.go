@@ -45,7 +45,7 @@ type enrichRecord struct {
 	drawing
 }
 
-func (r enrichRecord) subject() string { return r.Key.String() }
+func (r enrichRecord) subject() string { return r.String() }
 func (r enrichRecord) lines() []string { return []string{r.Caption} }
 
 // enricher adds parts to captions, from one source of regions.
@@ -67,8 +67,7 @@ func (cmd *enrichCommand) Run(ctx context.Context, c console) (err error) {
 	if err != nil {
 		return err
 	}
-	artist, err := cmd.artist()
-	if err != nil {
+	if err := cmd.openFolder(); err != nil {
 		return err
 	}
 	e, err := cmd.open(ctx, c, options)
@@ -92,7 +91,7 @@ func (cmd *enrichCommand) Run(ctx context.Context, c console) (err error) {
 			return nil, err
 		}
 		gained.Add(int64(min(len(enriched.Parts), 1)))
-		drawn, err := artist.draw(base.photo.Name, regioncap.File(base.photo.Path), enriched.Caption, enriched.Parts)
+		drawn, err := cmd.draw(base.photo.Name, regioncap.File(base.photo.Path), partsPicture(enriched.Caption, enriched.Parts))
 		return enrichRecord{base.Key, enriched, base.Score, base.FinishReason, drawn}, err
 	}))
 	if err == nil || errors.Is(err, errSomeFailed) {

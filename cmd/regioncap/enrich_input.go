@@ -63,7 +63,7 @@ func (s captionSource) readRows() ([]baseCaption, error) {
 	read, err := rows.ReadCaptions(s.Captions)
 	captions := make([]baseCaption, len(read))
 	for i, row := range read {
-		captions[i] = baseCaption{Caption: row.Value, photo: dataset.Item{Name: row.Value.Key.String()}}
+		captions[i] = baseCaption{Caption: row.Value, photo: dataset.Item{Name: row.Value.String()}}
 		if row.Value.Error != "" {
 			captions[i].photo.Err = fmt.Errorf("it has no caption, but the error %q", row.Value.Error)
 		}

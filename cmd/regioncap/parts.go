@@ -16,7 +16,7 @@ type partFlags struct {
 	Objects regioncap.Objects `group:"Parts" default:"main" enum:"main,all" help:"Which objects take parts: main or all."`
 	Style   regioncap.Style   `group:"Parts" default:"scene" enum:"scene,subject" help:"scene, or subject to cut the caption down to its main object first."`
 	Lexicon string            `group:"Parts" placeholder:"FILE" help:"More kinds of object and their parts, in YAML."`
-	Draw    string            `group:"Output" placeholder:"DIR" help:"Also write each photo here, with its boxes and its caption. Nothing is replaced."`
+	drawFlag
 }
 
 func (f partFlags) options() (regioncap.EnrichOptions, error) {
@@ -38,20 +38,7 @@ type drawing struct {
 	Drawing string `json:"drawing,omitempty"`
 }
 
-// partsArtist draws captions and their parts, or nothing if it has no folder.
-type partsArtist struct{ folder *draw.Folder }
-
-func (f partFlags) artist() (artist partsArtist, err error) {
-	if f.Draw != "" {
-		artist.folder, err = draw.NewFolder(f.Draw)
-	}
-	return artist, err
-}
-
-func (a partsArtist) draw(name string, image regioncap.Image, caption string, parts []regioncap.Part) (drawing, error) {
-	if a.folder == nil {
-		return drawing{}, nil
-	}
+func partsPicture(caption string, parts []regioncap.Part) draw.Picture {
 	picture := draw.Picture{Caption: caption}
 	for i, part := range parts {
 		if i == 0 || part.ObjectBox != parts[i-1].ObjectBox {
@@ -60,6 +47,5 @@ func (a partsArtist) draw(name string, image regioncap.Image, caption string, pa
 		label := strings.TrimSpace(strings.Join(part.Attributes, " ") + " " + part.Label)
 		picture.Marks = append(picture.Marks, draw.Mark{Box: part.Box, Label: label, Minor: true})
 	}
-	path, err := a.folder.Draw(name, image.Decode, picture)
-	return drawing{path}, err
+	return picture
 }

@@ -44,9 +44,7 @@ func TestOddPhotosAndLongCaptions(t *testing.T) {
 
 func TestNothingIsReplacedOrWrittenOutside(t *testing.T) {
 	dir := t.TempDir()
-	original, err := os.ReadFile("../../testdata/photos/square.png")
-	require.NoError(t, err)
-	source := filepath.Join(dir, "a.jpg")
+	original, source := []byte("the photo"), filepath.Join(dir, "a.jpg")
 	require.NoError(t, os.WriteFile(source, original, 0o600))
 	folder, err := NewFolder(dir)
 	require.NoError(t, err)
@@ -54,7 +52,7 @@ func TestNothingIsReplacedOrWrittenOutside(t *testing.T) {
 	for _, test := range [][2]string{
 		{"a.jpg", "a-2.jpg"}, {"a.png", "a.png.jpg"}, {"x/a.jpg", "x/a.jpg"}, {"../a.jpg", "a-3.jpg"}, {source, "a-4.jpg"},
 	} {
-		path, err := folder.Write(test[0], source, Picture{})
+		path, err := folder.Draw(test[0], func(int) (*photo.Photo, error) { return black(96, 1), nil }, Picture{})
 		require.NoError(t, err)
 		assert.Equal(t, filepath.Join(dir, test[1]), path)
 	}

@@ -27,17 +27,6 @@ func NewFolder(dir string) (*Folder, error) {
 	return &Folder{dir: dir}, nil
 }
 
-// Write is Draw for the photo in a file.
-func (f *Folder) Write(name, source string, picture Picture) (string, error) {
-	return f.Draw(name, func(resolution int) (*photo.Photo, error) {
-		data, err := photo.ReadFile(source)
-		if err != nil {
-			return nil, err
-		}
-		return photo.Decode(data, resolution)
-	}, picture)
-}
-
 // Draw draws on a photo, and returns the path of the new JPEG file. That is name under the folder, with a number added
 // if a file is there already: nothing is ever replaced.
 func (f *Folder) Draw(name string, decode func(resolution int) (*photo.Photo, error), picture Picture) (string, error) {

@@ -83,7 +83,7 @@ func ReadCaptions(path string) ([]Row[Caption], error) {
 func (r captionRow) caption() (Caption, error) {
 	r.FileName = cmp.Or(r.FileName, r.ImagePath)
 	switch {
-	case strings.TrimSpace(r.Key.String()) == "":
+	case strings.TrimSpace(r.String()) == "":
 		return Caption{}, errNoKey
 	case !r.Caption.present && r.Error == "":
 		return Caption{}, errors.New(`it has no "caption"`)

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -97,4 +98,9 @@ func TestReadRegions(t *testing.T) {
 		_, err := ReadRegions(write(t, content), Corners)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestTooManyRegionsAreRefused(t *testing.T) {
+	_, err := ReadRegions(write(t, `{"image_id": 1, "regions": [`+strings.Repeat("{},", MaxRegions)+`{}]}`), Corners)
+	assert.ErrorContains(t, err, "the limit is 5000")
 }

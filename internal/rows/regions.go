@@ -8,6 +8,9 @@ import (
 	"regioncap/trope"
 )
 
+// MaxRegions is the limit on one image's regions, which the rules compare in pairs.
+const MaxRegions = 5000
+
 // BoxFormat says what a box's four numbers are.
 type BoxFormat string
 
@@ -54,10 +57,12 @@ func ReadRegions(path string, format BoxFormat) (*Index[Row[[]trope.Region]], er
 
 func (r regionsRow) regions(format BoxFormat) (regions []trope.Region, err error) {
 	switch {
-	case r.Key.String() == "":
+	case r.String() == "":
 		return nil, errNoKey
 	case r.Regions == nil && r.Error == "":
 		return nil, errors.New(`it has no list of "regions"`)
+	case len(r.Regions) > MaxRegions:
+		return nil, fmt.Errorf("it has %d regions, and the limit is %d: keep the best", len(r.Regions), MaxRegions)
 	}
 	regions = make([]trope.Region, len(r.Regions))
 	for i, row := range r.Regions {
