@@ -32,10 +32,10 @@ func contentsOf(t *testing.T, path string) string {
 	return string(data)
 }
 
-func runTinyCaption(t *testing.T, line string, more ...string) (status int, results, messages string) {
+func runTinyCaption(t *testing.T, line string) (status int, results, messages string) {
 	t.Helper()
 	return runOnCPU(t, "caption --captioner "+testkit.Path("testdata", "tiny-smolvlm")+
-		" --detector "+testkit.Path("testdata", "tiny-owlvit")+" "+line, more...)
+		" --detector "+testkit.Path("testdata", "tiny-owlvit")+" "+line)
 }
 
 // fieldOf returns one field of each line of JSON.
