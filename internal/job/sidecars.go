@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,37 +85,39 @@ func (s Sidecars) assign(item dataset.Item, taken dataset.Names) (string, error)
 	return sidecar, nil
 }
 
-// write is safe to repeat after a kill: it adds no caption twice, and a sidecar changes only by a rename. It does not
-// wait for the disk for a new sidecar, since after a power cut an empty one counts as missing.
+// write is safe to repeat after a kill: it adds no caption twice, and text is replaced only by a rename. A new sidecar
+// takes one write, before which it is empty and so counts as missing.
 func (s Sidecars) write(path, caption string) error {
-	mode, replacing := fs.FileMode(0o666), false
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if s.keeps() {
-			return nil
-		}
-		if caption, err = s.combine(path, caption); err != nil {
-			return err
-		}
-		mode, replacing = info.Mode().Perm(), true
-	}
 	if s.Dir != "" {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
 	}
+	if err := writeNew(path, caption); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	old, err := os.Stat(path)
+	if err != nil || old.Size() > 0 && s.keeps() {
+		return err
+	}
+	if caption, err = s.combine(path, caption); err != nil {
+		return err
+	}
 	spare := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%x%s", dataset.Digest(filepath.Base(path)), StateSuffix))
-	file, err := os.OpenFile(spare, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	return replace(path, spare, func(to io.Writer) error {
+		_, err := io.WriteString(to, caption+"\n")
+		return errors.Join(err, os.Chmod(spare, old.Mode()))
+	})
+}
+
+func writeNew(path, caption string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteString(caption + "\n"); err == nil && replacing {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(spare, path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(spare))
+	_, err = file.WriteString(caption + "\n")
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
 	}
 	return nil
 }
