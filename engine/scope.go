@@ -16,7 +16,7 @@ type Scope struct {
 	err        *error
 }
 
-// Any, as a side of a shape, takes the checkpoint's.
+// Any is a side of a shape that the checkpoint decides.
 const Any = 0
 
 // Scope returns all of the checkpoint.

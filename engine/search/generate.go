@@ -21,6 +21,8 @@ type Request struct {
 	// Worth, if set, ranks finished paths in place of their mean log-probability. The search then ends as soon as it
 	// has one for each beam.
 	Worth func(Result) float32
+	// Thorough goes on for as long as any path could beat the best, as Oscar's search does.
+	Thorough bool
 	// AllowLoops lets the model repeat itself without end.
 	AllowLoops bool
 	// Progress, if set, gets the best unfinished path after each step. With one beam, the result starts with it.
@@ -108,6 +110,9 @@ func (s *beamSearch) score(p path) float32 {
 
 // mayImprove reports whether a live path could still earn a place among the finished.
 func (s *beamSearch) mayImprove() bool {
+	if s.Thorough && len(s.live) > 0 && len(s.finished) > 0 {
+		return s.live[0].sum/float32(s.MaxTokens) > s.score(s.finished[0])
+	}
 	return len(s.live) > 0 &&
 		(len(s.finished) < s.Beams || s.Worth == nil && s.score(s.live[0]) > s.score(s.finished[s.Beams-1]))
 }
