@@ -113,6 +113,8 @@ func (e *Engine) CheckCaption(options CaptionOptions) error {
 	switch err := cmp.Or(options.Check(), e.CheckEnrich(options.enrichment())); {
 	case err != nil:
 		return err
+	case e.regionCaptioner != nil:
+		return options.checkForRegions()
 	case e.captioner == nil:
 		return errors.New("captions need a captioner, and the engine was opened without one")
 	}
@@ -129,6 +131,9 @@ func (e *Engine) caption(ctx context.Context, source Image, options CaptionOptio
 	if err := e.CheckCaption(options); err != nil {
 		return Caption{}, err
 	}
+	if e.regionCaptioner != nil {
+		return e.captionRegions(ctx, source, options)
+	}
 	written, forParts, err := e.write(ctx, source, form, options)
 	if err != nil {
 		return Caption{}, err
@@ -138,6 +143,10 @@ func (e *Engine) caption(ctx context.Context, source Image, options CaptionOptio
 	if err != nil {
 		return Caption{}, err
 	}
+	return newCaption(written, enriched), nil
+}
+
+func newCaption(written draft, enriched Enriched) Caption {
 	caption := Caption{
 		Text: enriched.Caption, Base: enriched.Base, Score: written.MeanProbability(), FinishReason: Length, Parts: enriched.Parts,
 		PromptTokens: written.promptTokens, GeneratedTokens: len(written.Tokens),
@@ -145,7 +154,7 @@ func (e *Engine) caption(ctx context.Context, source Image, options CaptionOptio
 	if written.Ended {
 		caption.FinishReason = Stop
 	}
-	return caption, nil
+	return caption
 }
 
 func (e *Engine) addPartsInTurn(ctx context.Context, query *parts.Query, pixels *photo.Photo) (Enriched, error) {

@@ -41,7 +41,10 @@ type Region struct {
 	Label string  `json:"label"`
 	Box   Box     `json:"box"`
 	Score float32 `json:"score"`
-	// Features is a vector of unit length: the mean of the detector's embeddings over the box.
+	// Attribute is the first of Attributes, which come from VinVL, likeliest first.
+	Attribute  string      `json:"attribute,omitempty"`
+	Attributes []Attribute `json:"attributes,omitempty"`
+	// Features is the mean of the detector's embeddings over the box. OWL-ViT's has unit length.
 	Features []float32 `json:"features,omitempty"`
 }
 
@@ -55,6 +58,8 @@ type DetectOptions struct {
 	Boxes []Box
 	// Features adds a vector to each region.
 	Features bool
+	// Located ends VinVL's with the box's corners, width and height as fractions of the photo, as Oscar reads them.
+	Located bool
 }
 
 func (o DetectOptions) labels() []string {
@@ -89,7 +94,7 @@ func (e *Engine) CheckDetect(options DetectOptions) error {
 			return err
 		}
 	}
-	return nil
+	return e.checkClasses(options)
 }
 
 // Detect returns the regions that fit a label, best first. Finding none is not an error.
@@ -101,12 +106,20 @@ func (e *Engine) Detect(ctx context.Context, source Image, options DetectOptions
 	if err != nil {
 		return nil, err
 	}
+	classes, named := seen.sight.(classSight)
+	if named && len(options.Boxes) == 0 {
+		return classes.detect(seen.pixels, options), nil
+	}
 	regions := make([]Region, len(options.Boxes))
 	for i, b := range options.Boxes {
 		regions[i].Box = b
 	}
 	if len(regions) > 0 {
-		regions, err = seen.name(regions, seen.scene(options.labels()), nil)
+		labels := options.Labels
+		if !named {
+			labels = options.labels()
+		}
+		regions, err = seen.name(regions, seen.scene(labels), nil)
 	} else {
 		regions, err = e.find(seen, options)
 	}

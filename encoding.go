@@ -1,13 +1,13 @@
 package regioncap
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // for the scene graph's labels
 	"errors"
 	"fmt"
 	"math"
 
-	"regioncap/engine/models/owlvit"
 	"regioncap/engine/models/smolvlm"
 	"regioncap/engine/photo"
 	"regioncap/refcap"
@@ -20,7 +20,8 @@ var sceneLabels string
 
 // encoding is a photo as both image encoders saw it. It is a refcap.Detector.
 type encoding struct {
-	*owlvit.Regions
+	sight
+	others
 	engine  *Engine
 	pixels  *photo.Photo     // at the detector's size
 	patches *smolvlm.Patches // nil if the captioner has not seen it
@@ -42,18 +43,18 @@ func (e *Engine) encode(ctx context.Context, source Image, forCaptioner bool) (*
 		return nil, errors.New("the engine was opened without a detector")
 	}
 	// The same with or without the captioner, so that it cannot change what is detected.
-	resolution, seen := max(e.forObjects.Size(), 768), &encoding{engine: e}
+	resolution, seen := max(e.detector.Size(), 768), &encoding{engine: e}
 	var tiles smolvlm.Tiles
 	err := e.intake.with(ctx, source, resolution, func(p *photo.Photo) (err error) {
-		if seen.pixels, err = e.forObjects.Prepare(p); err == nil && forCaptioner {
+		if seen.pixels, err = e.detector.Prepare(p); err == nil && forCaptioner {
 			tiles, err = e.captioner.Prepare(p, false)
 		}
-		return err
+		return cmp.Or(err, seen.prepareOthers(p))
 	})
 	if err != nil {
 		return nil, err
 	}
-	if seen.Regions, err = e.forObjects.Encode(seen.pixels); err != nil {
+	if seen.sight, err = e.detector.Encode(seen.pixels); err != nil {
 		return nil, err
 	}
 	if forCaptioner {
@@ -61,7 +62,11 @@ func (e *Engine) encode(ctx context.Context, source Image, forCaptioner bool) (*
 			return nil, err
 		}
 	}
-	seen.usual = refcap.NewPhoto(seen.pixels, seen, lines(cocoLabels+sceneLabels))
+	labels := lines(cocoLabels + sceneLabels)
+	if classes, named := seen.sight.(classSight); named {
+		labels = classes.labels()
+	}
+	seen.usual = refcap.NewPhoto(seen.pixels, seen, labels)
 	return seen, ctx.Err()
 }
 

@@ -5,7 +5,6 @@
 package regioncap
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"regioncap/engine"
-	"regioncap/engine/hub"
-	"regioncap/engine/models/owlvit"
+	"regioncap/engine/models"
 	"regioncap/engine/models/smolvlm"
 	"regioncap/trope/parts"
 )
@@ -40,8 +38,11 @@ const None = "none"
 
 // Options configures an Engine. The zero value gives the default models on the best device.
 type Options struct {
-	// Captioner and Detector are each a Hugging Face name with an optional "@revision", a local folder, or None.
+	// Captioner and Detector are each a Hugging Face name with an optional "@revision", a local folder or file, or None.
+	// The checkpoint decides the network: SmolVLM or Oscar; OWL-ViT, DETR or VinVL.
 	Captioner, Detector string
+	// Grounder and Relations are optional checkpoints of TransVG and RelTR, for Refer and Graph.
+	Grounder, Relations string
 	// DetectorSize is the side of the detector's input. By default Detect uses the size that the model was trained at,
 	// and Caption three quarters of it, which finds parts as well in little over half the time.
 	DetectorSize int
@@ -75,27 +76,20 @@ type Engine struct {
 	captioner *smolvlm.Model
 	writer    *writer
 
-	detector             *owlvit.Model
-	forObjects, forParts *owlvit.Detector
-	finder               *parts.Finder
+	detector, forParts detector
+	finder             *parts.Finder
+
+	// The papers' own networks.
+	classes         classifier      // the detector, if it is one
+	regionCaptioner regionCaptioner // in place of the captioner
+	grounder        grounder
+	relater         relater
 }
 
 // Pull downloads the models that are not cached yet, and returns their folders. That of a model left out is "".
 func Pull(ctx context.Context, options Options) (captioner, detector string, err error) {
-	client := hub.Client{Offline: options.Offline, Progress: options.OnDownload}
-	fetch := func(model string, files []string) (string, error) {
-		if model == None {
-			return "", nil
-		}
-		return client.Fetch(ctx, model, files...)
-	}
-	if captioner, err = fetch(cmp.Or(options.Captioner, hub.DefaultCaptioner), smolvlm.Files); err != nil {
-		return "", "", fmt.Errorf("the captioner: %w", err)
-	}
-	if detector, err = fetch(cmp.Or(options.Detector, hub.DefaultDetector), owlvit.Files); err != nil {
-		return "", "", fmt.Errorf("the detector: %w", err)
-	}
-	return captioner, detector, nil
+	sources, err := fetchModels(ctx, options)
+	return sources[models.Captioner].Dir, sources[models.Detector].Dir, err
 }
 
 // Open loads the models, after downloading those that are not cached yet.
@@ -128,35 +122,21 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 }
 
 func (e *Engine) load(ctx context.Context, options Options) error {
-	captioner, detector, err := Pull(ctx, options)
+	sources, err := fetchModels(ctx, options)
 	if err != nil {
 		return err
 	}
-	if captioner != "" && detector != "" {
+	if sources[models.Captioner].Network != nil && sources[models.Detector].Network != nil {
 		e.finder = parts.NewFinder()
 	}
 	var loading errgroup.Group
-	if captioner != "" {
-		loading.Go(func() (err error) {
-			e.captioner, err = smolvlm.Load(e.device, captioner)
-			return err
-		})
+	for _, source := range sources {
+		loading.Go(func() error { return e.loadModel(source, options) })
 	}
-	if detector != "" {
-		loading.Go(func() error { return e.loadDetector(detector, options.DetectorSize) })
-	}
-	return loading.Wait()
-}
-
-func (e *Engine) loadDetector(dir string, size int) (err error) {
-	if e.detector, err = owlvit.Load(e.device, dir); err != nil {
+	if err := loading.Wait(); err != nil {
 		return err
 	}
-	if e.forObjects, err = e.detector.At(cmp.Or(size, e.detector.Size())); err != nil {
-		return err
-	}
-	e.forParts, err = e.detector.At(cmp.Or(size, e.detector.Size()*3/4))
-	return err
+	return e.checkRegionCaptioner()
 }
 
 // Close frees the models. Calls that are still running return ErrClosed.

@@ -52,5 +52,12 @@ func (e *Engine) addParts(query *parts.Query, pixels *photo.Photo) (Enriched, er
 	if err != nil {
 		return Enriched{}, err
 	}
-	return query.Run(pixels, regions)
+	return findParts(query, pixels, regions)
+}
+
+func findParts(query *parts.Query, pixels *photo.Photo, seen sight) (Enriched, error) {
+	if classes, named := seen.(classSight); named {
+		return query.Among(classes.forTROPE()), nil
+	}
+	return query.Run(pixels, seen)
 }

@@ -21,6 +21,11 @@ type GraphOptions struct {
 
 // CheckGraph returns the error that Graph would give for any photo with these options.
 func (e *Engine) CheckGraph(options GraphOptions) error {
+	if e.relater != nil && len(options.Objects) > 0 {
+		return errors.New("RelTR finds its own objects, and cannot be given any")
+	} else if e.relater != nil {
+		return nil
+	}
 	if e.captioner == nil && !options.GeometryOnly {
 		return errors.New("relations need a captioner unless geometry decides alone, and the engine was opened without one")
 	}
@@ -35,6 +40,9 @@ func (e *Engine) CheckGraph(options GraphOptions) error {
 func (e *Engine) Graph(ctx context.Context, source Image, options GraphOptions) ([]Triplet, error) {
 	if err := e.CheckGraph(options); err != nil {
 		return nil, err
+	}
+	if e.relater != nil {
+		return e.graphByRelater(ctx, source, options.Labels)
 	}
 	seen, err := e.encode(ctx, source, !options.GeometryOnly)
 	if err != nil {

@@ -72,6 +72,8 @@ type Referent struct {
 // CheckRefer returns the error that Refer would give for any photo and target with these options.
 func (e *Engine) CheckRefer(options ReferOptions) error {
 	switch {
+	case e.regionCaptioner != nil:
+		return errors.New("a referent's caption needs SmolVLM, since Oscar captions only whole photos")
 	case e.captioner == nil:
 		return errors.New("a referent's caption needs a captioner, and the engine was opened without one")
 	case options.Depth < 0:
@@ -98,8 +100,12 @@ func (e *Engine) Refer(ctx context.Context, source Image, target Target, options
 		if err != nil || thing == nil {
 			return err
 		}
+		given, err := seen.triplets(options.Labels)
+		if err != nil {
+			return err
+		}
 		caption, triplets, err := scene.Describe(*thing, reader, refcap.Options{
-			Depth: cmp.Or(options.Depth, 2), GeometryOnly: options.GeometryOnly, Feed: options.Triplets,
+			Depth: cmp.Or(options.Depth, 2), GeometryOnly: options.GeometryOnly, Feed: options.Triplets, Relations: given,
 		})
 		r.Label, r.Box, r.Score, r.Caption, r.Triplets = thing.Label, &thing.Box, thing.Score, caption, append(r.Triplets, triplets...)
 		return err
@@ -107,13 +113,15 @@ func (e *Engine) Refer(ctx context.Context, source Image, target Target, options
 	if err != nil || r.Box == nil || options.Parts == 0 {
 		return r, err
 	}
-	enriched, err := e.finder.PrepareAt(r.Caption, *r.Box, trope.Options{Parts: options.Parts}).Run(seen.pixels, seen.Regions)
+	enriched, err := findParts(e.finder.PrepareAt(r.Caption, *r.Box, trope.Options{Parts: options.Parts}), seen.pixels, seen.sight)
 	r.Caption, r.Parts = enriched.Caption, append(r.Parts, enriched.Parts...)
 	return r, err
 }
 
 func (s *encoding) locate(target Target, scene *refcap.Photo, captioner refcap.Captioner) (*refcap.Object, error) {
 	switch {
+	case target.Text != "" && s.ground != nil:
+		return s.groundByNetwork(target.Text, scene, captioner)
 	case target.Text != "":
 		return scene.Ground(target.Text, captioner)
 	case target.Box != nil:

@@ -9,7 +9,7 @@ import (
 // loads the tagger.
 func (e *Engine) warmUp(ctx context.Context) error {
 	blank := Pixels(image.NewGray(image.Rect(0, 0, 64, 48)))
-	if e.captioner != nil {
+	if e.captioner != nil || e.regionCaptioner != nil {
 		if _, err := e.Caption(ctx, blank, CaptionOptions{}); err != nil {
 			return err
 		}
@@ -17,7 +17,11 @@ func (e *Engine) warmUp(ctx context.Context) error {
 	if e.detector == nil {
 		return nil
 	}
-	if _, err := e.Detect(ctx, blank, DetectOptions{Labels: []string{"bird"}}); err != nil {
+	var options DetectOptions
+	if e.classes == nil {
+		options.Labels = []string{"bird"}
+	}
+	if _, err := e.Detect(ctx, blank, options); err != nil {
 		return err
 	}
 	_, err := e.Enrich(ctx, blank, "A bird.", EnrichOptions{Parts: 1})

@@ -24,6 +24,8 @@ type Options struct {
 	// GeometryOnly keeps the captioner from choosing predicates.
 	GeometryOnly bool
 	Feed         Feed
+	// Relations, unless nil, are a trained model's, and take the place of geometry's and the captioner's.
+	Relations []Triplet
 }
 
 // Describe returns a referent's caption, and the sub-graph that it was written from.
@@ -40,7 +42,12 @@ func (p *Photo) Describe(referent Object, captioner Captioner, options Options) 
 	relations := slices.DeleteFunc(p.relate(objects), func(r relation) bool {
 		return r.Score < leastSaid/2 || r.Score < leastSaid && !touches(r.Triplet)
 	})
-	if !options.GeometryOnly {
+	if options.Relations != nil {
+		relations = nil
+		for _, t := range options.Relations {
+			relations = append(relations, relation{Triplet: t})
+		}
+	} else if !options.GeometryOnly {
 		around := func(Triplet) box.Box { return p.surroundings(referent.Box) } // which the caption reads too
 		if err := rescore(relations, rescoredOfReferent, touches, around, captioner); err != nil {
 			return "", nil, err

@@ -19,9 +19,10 @@ type refcapCommands struct {
 
 type detectCommand struct {
 	Labels    []string `group:"Detection" placeholder:"A,B" help:"Words or short phrases to look for. Default: the 80 kinds of object in COCO."`
-	Threshold *float32 `group:"Detection" placeholder:"SCORE" help:"The least score to report, up to 1. Default: 0.1, or 0.05 for the best region of each of --labels."`
+	Threshold *float32 `group:"Detection" placeholder:"SCORE" help:"The least score to report, up to 1. Default for OWL-ViT: 0.1, or 0.05 for the best region of each of --labels."`
 	Box       []string `group:"Detection" sep:"none" placeholder:"X1,Y1,X2,Y2" help:"Label this box, and detect nothing. Repeat it for more."`
 	Features  bool     `group:"Detection" help:"Add a vector to each region's JSON."`
+	TSV       string   `group:"Detection" name:"tsv" placeholder:"NAME" help:"With VinVL's --features, write Oscar's NAME.feature.tsv and NAME.label.tsv."`
 	drawFlag
 	photoJob
 }
@@ -46,7 +47,7 @@ func showBox(b regioncap.Box) string {
 
 func (r detectRecord) lines() (lines []string) {
 	for _, region := range r.Regions {
-		lines = append(lines, fmt.Sprintf("%.2f  %s  %s", region.Score, showBox(region.Box), region.Label))
+		lines = append(lines, fmt.Sprintf("%.2f  %s  %s", region.Score, showBox(region.Box), strings.TrimSpace(region.Attribute+" "+region.Label)))
 	}
 	if lines == nil {
 		return []string{"no match"}
@@ -55,8 +56,11 @@ func (r detectRecord) lines() (lines []string) {
 }
 
 func (cmd *detectCommand) options() (options regioncap.DetectOptions, err error) {
-	if options.Features = cmd.Features; cmd.Features && !cmd.JSON && !strings.HasPrefix(cmd.extension(), ".json") {
-		return options, errors.New("--features needs --json, or an --output file of JSON")
+	if options.Located = cmd.TSV != ""; options.Located && (!cmd.Features || cmd.Output != "") {
+		return options, errors.New("--tsv needs --features, and takes the place of --output")
+	}
+	if options.Features = cmd.Features; cmd.Features && !options.Located && !cmd.JSON && !strings.HasPrefix(cmd.extension(), ".json") {
+		return options, errors.New("--features needs --json, --tsv, or an --output file of JSON")
 	}
 	if cmd.Threshold != nil { // to the engine, 0 stands for the default
 		options.Threshold = cmp.Or(*cmd.Threshold, math.SmallestNonzeroFloat32)
@@ -67,16 +71,31 @@ func (cmd *detectCommand) options() (options regioncap.DetectOptions, err error)
 	return options, err
 }
 
-func (cmd *detectCommand) Run(ctx context.Context, c console) error {
+func (cmd *detectCommand) Run(ctx context.Context, c console) (err error) {
 	options, err := cmd.options()
 	if err != nil {
 		return err
 	}
+	if options.Located && !cmd.Overwrite {
+		if err := checkOscarFiles(cmd.TSV); err != nil {
+			return err
+		}
+	}
+	var tsv oscarFiles
+	defer func() { err = cmp.Or(tsv.close(), err) }()
 	return cmd.run(ctx, c, task{
 		captioner: regioncap.None,
-		check:     func(e *regioncap.Engine) error { return cmp.Or(e.CheckDetect(options), cmd.openFolder()) },
+		check: func(e *regioncap.Engine) error {
+			if err := cmp.Or(e.CheckDetect(options), cmd.openFolder()); err != nil || !options.Located {
+				return err
+			}
+			return tsv.create(cmd.TSV)
+		},
 		work: func(ctx context.Context, e *regioncap.Engine, image regioncap.Image, name named) (record, error) {
 			regions, err := e.Detect(ctx, image, options)
+			if err == nil && options.Located {
+				err = tsv.add(cmp.Or(name.Key, name.FileName), regions)
+			}
 			if err != nil {
 				return nil, err
 			}

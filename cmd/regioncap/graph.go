@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"regioncap"
 	"regioncap/internal/draw"
@@ -17,10 +18,26 @@ const tripletsShown = 10
 // graphFlags are those that graph and refer share.
 type graphFlags struct {
 	Labels    []string `group:"Scene graph" placeholder:"A,B" help:"What its objects may be. Default: COCO's objects, with clothes and surroundings."`
-	Relations string   `group:"Scene graph" default:"captioner" enum:"captioner,geometry" help:"captioner, which rescores geometry's best few, or geometry alone."`
+	Relations string   `group:"Scene graph" default:"captioner" help:"captioner, which rescores geometry's best few; geometry alone; or a RelTR checkpoint."`
 }
 
 func (f graphFlags) geometryOnly() bool { return f.Relations == "geometry" }
+
+// Validate is called by kong. It goes by the name alone, since the server's clients can set it too.
+func (f graphFlags) Validate() error {
+	if model := f.relationsModel(); model != "" && !strings.ContainsAny(model, "./") {
+		return fmt.Errorf("--relations must be captioner, geometry or the path of a RelTR checkpoint, not %q", model)
+	}
+	return nil
+}
+
+// relationsModel is the checkpoint that --relations names, or "".
+func (f graphFlags) relationsModel() string {
+	if f.geometryOnly() || f.Relations == "captioner" {
+		return ""
+	}
+	return f.Relations
+}
 
 type graphCommand struct {
 	graphFlags
@@ -80,9 +97,12 @@ func (cmd *graphCommand) Run(ctx context.Context, c console) error {
 	options := regioncap.GraphOptions{Labels: labels, GeometryOnly: cmd.geometryOnly()}
 	if options.GeometryOnly {
 		cmd.Captioner = regioncap.None
+	} else if cmd.relationsModel() != "" {
+		cmd.Captioner, cmd.Detector = regioncap.None, regioncap.None
 	}
 	return cmd.run(ctx, c, task{
 		captioner: cmd.Captioner,
+		relations: cmd.relationsModel(),
 		check:     func(e *regioncap.Engine) error { return cmp.Or(e.CheckGraph(options), cmd.openFolder()) },
 		work: func(ctx context.Context, e *regioncap.Engine, image regioncap.Image, name named) (record, error) {
 			graph, err := e.Graph(ctx, image, options)

@@ -28,10 +28,10 @@ type photoJob struct {
 
 // task is what a command does with each photo.
 type task struct {
-	captioner string
-	captions  *captionFileFlags // nil unless its records are captions
-	check     func(*regioncap.Engine) error
-	work      func(context.Context, *regioncap.Engine, regioncap.Image, named) (record, error)
+	captioner, relations string
+	captions             *captionFileFlags // nil unless its records are captions
+	check                func(*regioncap.Engine) error
+	work                 func(context.Context, *regioncap.Engine, regioncap.Image, named) (record, error)
 }
 
 // runningJob is a photoJob with its models loaded.
@@ -70,7 +70,9 @@ func (j *photoJob) run(ctx context.Context, c console, t task) (err error) {
 		defer stored.Close()
 		run = func() error { return r.runAll(ctx, stored, total) }
 	}
-	r.engines, err = j.openEngines(ctx, c, regioncap.Options{Captioner: t.captioner, Detector: j.Detector, DetectorSize: j.DetectorSize})
+	r.engines, err = j.openEngines(ctx, c, regioncap.Options{
+		Captioner: t.captioner, Detector: j.Detector, DetectorSize: j.DetectorSize, Relations: t.relations,
+	})
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,8 @@ type pipelineCommands struct {
 
 type benchPipelineCommand struct {
 	Megapixels []float64 `group:"Load" default:"0.3,12" help:"The sizes of photo to time."`
-	Photos     uint16    `group:"Load" placeholder:"N" help:"How many of each size. Default: 8 on the CPU, and 4,096 on a GPU."`
+	Photos     uint16    `group:"Load" placeholder:"N" help:"How many of each size. Default: 8 on the CPU, and 4,096 on a GPU; for vinvl, 1 and 128."`
+	Detector   string    `group:"Load" default:"owlvit" enum:"owlvit,vinvl" help:"vinvl times that detector alone, with its features and attributes."`
 	Tiny       bool      `group:"Load" help:"Use tiny networks, to rehearse on the emulator."`
 	Keep       string    `group:"Load" placeholder:"DIR" help:"Leave the models and photos in this new folder, to give another library the same work."`
 	hardwareFlags
@@ -71,30 +72,27 @@ func (cmd *benchPipelineCommand) Run(ctx context.Context, c console) (err error)
 	if err != nil {
 		return err
 	}
-	sizes, load := synthetic.Full, "synthetic"
-	if cmd.Tiny {
-		sizes, load = synthetic.Tiny, "tiny synthetic"
-	}
-	var options regioncap.Options
-	if options.Captioner, options.Detector, err = synthetic.WriteModels(dir, sizes); err != nil {
+	load, err := cmd.writeLoad(dir)
+	if err != nil {
 		return err
 	}
-	engines, err := cmd.openEngines(ctx, c, options)
+	engines, err := cmd.openEngines(ctx, c, load.Options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, engines.close()) }()
 
-	record := pipelineRecord{Load: load, Cores: runtime.GOMAXPROCS(0), Photos: cmp.Or(int(cmd.Photos), 4096)}
+	record := pipelineRecord{Load: load.name, Cores: runtime.GOMAXPROCS(0), Photos: cmp.Or(int(cmd.Photos), load.onGPU)}
 	for _, engine := range engines.all {
 		record.Device = strings.TrimPrefix(record.Device+" + "+engine.Device(), " + ")
 	}
 	if strings.HasPrefix(record.Device, "cpu") {
-		record.Photos = cmp.Or(int(cmd.Photos), 8)
+		record.Photos = cmp.Or(int(cmd.Photos), load.onCPU)
 	}
 	for i, path := range photos {
 		record.Megapixels = cmd.Megapixels[i]
-		if err := record.measure(ctx, engines, regioncap.File(path)); err != nil {
+		work := func(ctx context.Context, e *regioncap.Engine) error { return load.work(ctx, e, regioncap.File(path)) }
+		if err := record.measure(ctx, engines, work); err != nil {
 			return err
 		}
 		if err := writeRecords(c.results, cmd.JSON, record); err != nil {
@@ -103,6 +101,42 @@ func (cmd *benchPipelineCommand) Run(ctx context.Context, c console) (err error)
 	}
 	return nil
 }
+
+// pipelineLoad is the models to time, and what they do with each photo.
+type pipelineLoad struct {
+	regioncap.Options
+	name         string
+	onCPU, onGPU int // photos
+	work         func(context.Context, *regioncap.Engine, regioncap.Image) error
+}
+
+func (cmd *benchPipelineCommand) writeLoad(dir string) (l pipelineLoad, err error) {
+	sizes, rcnn, name := synthetic.Full, synthetic.VinVL, "synthetic"
+	if cmd.Tiny {
+		sizes, rcnn, name = synthetic.Tiny, synthetic.TinyVinVL, "tiny synthetic"
+	}
+	if cmd.Detector == "vinvl" {
+		l = pipelineLoad{name: name + " vinvl", onCPU: 1, onGPU: 128, work: detectWithFeatures}
+		l.Captioner, l.Detector = regioncap.None, filepath.Join(dir, "detector")
+		return l, rcnn.Model().Write(l.Detector)
+	}
+	l = pipelineLoad{name: name, onCPU: 8, onGPU: 4096, work: captionFixed}
+	l.Captioner, l.Detector, err = synthetic.WriteModels(dir, sizes)
+	return l, err
+}
+
+func captionFixed(ctx context.Context, e *regioncap.Engine, photo regioncap.Image) error {
+	_, err := e.CaptionFixed(ctx, photo, loadTokens, loadCaption, loadParts)
+	return err
+}
+
+func detectWithFeatures(ctx context.Context, e *regioncap.Engine, photo regioncap.Image) error {
+	_, err := e.Detect(ctx, photo, regioncap.DetectOptions{Features: true})
+	return err
+}
+
+// photoWork is the load's work on one photo.
+type photoWork func(context.Context, *regioncap.Engine) error
 
 func (cmd *benchPipelineCommand) writePhotos(dir string) (paths []string, err error) {
 	for _, megapixels := range cmd.Megapixels {
@@ -120,12 +154,12 @@ func (cmd *benchPipelineCommand) writePhotos(dir string) (paths []string, err er
 }
 
 // measure warms up with a quarter of the photos, and takes the median of up to 9 lone ones.
-func (r *pipelineRecord) measure(ctx context.Context, e *engines, photo regioncap.Image) error {
+func (r *pipelineRecord) measure(ctx context.Context, e *engines, work photoWork) error {
 	counts := append([]int{(r.Photos + 3) / 4, r.Photos}, slices.Repeat([]int{1}, min(r.Photos/2, 8)|1)...)
 	seconds := make([]float64, len(counts))
 	for i, count := range counts {
 		start := time.Now()
-		if err := captionAll(ctx, e, photo, count); err != nil {
+		if err := repeatWork(ctx, e, work, count); err != nil {
 			return err
 		}
 		seconds[i] = time.Since(start).Seconds()
@@ -135,14 +169,13 @@ func (r *pipelineRecord) measure(ctx context.Context, e *engines, photo regionca
 	return nil
 }
 
-func captionAll(ctx context.Context, e *engines, photo regioncap.Image, count int) error {
+func repeatWork(ctx context.Context, e *engines, work photoWork, count int) error {
 	running, stopping := errgroup.WithContext(ctx)
 	for i := 0; i < count && stopping.Err() == nil; i++ {
 		engine, giveBack := e.take()
 		running.Go(func() error {
 			defer giveBack()
-			_, err := engine.CaptionFixed(stopping, photo, loadTokens, loadCaption, loadParts)
-			return err
+			return work(stopping, engine)
 		})
 	}
 	return cmp.Or(running.Wait(), ctx.Err())

@@ -8,11 +8,11 @@ import (
 )
 
 type captionerFlag struct {
-	Captioner string `group:"Models" placeholder:"MODEL" help:"A SmolVLM, as a Hugging Face name or a folder. Default: HuggingFaceTB/SmolVLM-256M-Instruct."`
+	Captioner string `group:"Models" placeholder:"MODEL" help:"A SmolVLM or Oscar, as a Hugging Face name or a path. Default: HuggingFaceTB/SmolVLM-256M-Instruct."`
 }
 
 type detectorFlag struct {
-	Detector string `group:"Models" placeholder:"MODEL" help:"An OWL-ViT or OWLv2, as a Hugging Face name or a folder. Default: google/owlvit-base-patch32."`
+	Detector string `group:"Models" placeholder:"MODEL" help:"An OWL-ViT, OWLv2, DETR or VinVL, as a Hugging Face name or a path. Default: google/owlvit-base-patch32."`
 }
 
 type pullCommand struct {

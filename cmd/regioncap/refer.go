@@ -26,7 +26,8 @@ type referCommand struct {
 	drawFlag
 	captionerFlag
 	detectorFlag
-	DetectorSize int `group:"Models" placeholder:"PIXELS" help:"The side of the detector's input. Default: its own (768)."`
+	Grounder     string `group:"Models" placeholder:"FILE" help:"A TransVG checkpoint. Default: the detector, with spatial reasoning."`
+	DetectorSize int    `group:"Models" placeholder:"PIXELS" help:"The side of the detector's input. Default: its own (768)."`
 	hardwareFlags
 }
 
@@ -87,6 +88,7 @@ func (cmd *referCommand) Run(ctx context.Context, c console) (err error) {
 	}
 	engines, err := cmd.openEngines(ctx, c, regioncap.Options{
 		Captioner: cmd.Captioner, Detector: cmd.Detector, DetectorSize: cmd.DetectorSize,
+		Grounder: cmd.Grounder, Relations: cmd.relationsModel(),
 	})
 	if err != nil {
 		return err

@@ -111,6 +111,9 @@ func (m *Model) Size() int { return m.input.Size.Short }
 // Threshold is the score from which regions are worth showing.
 func (m *Model) Threshold() float32 { return sureScore }
 
+// Features is 0, since regions have none.
+func (m *Model) Features() int { return 0 }
+
 // Prepare resizes a photo for Find.
 func (m *Model) Prepare(p *photo.Photo) (*photo.Photo, error) {
 	size, long := p.Original, m.input.Size.Long

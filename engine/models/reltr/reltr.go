@@ -22,8 +22,8 @@ const Size = 800
 // longestSide keeps a panorama's cost in bounds. The authors' demo has no limit, and their evaluation has this one.
 const longestSide = 1333
 
-// SureScore is what the authors' demo asks of each of a triplet's three parts.
-const SureScore = 0.3
+// sureScore is what the authors' demo asks of each of a triplet's three parts.
+const sureScore = 0.3
 
 //go:embed names.yaml
 var namesFile []byte
@@ -54,8 +54,8 @@ func (m *Model) Prepare(p *photo.Photo) (*photo.Photo, error) {
 	return m.device.Resize(p, width, height, engine.Bilinear)
 }
 
-// Relate returns the relations whose subject, predicate and object each score over least, likeliest first.
-func (m *Model) Relate(prepared *photo.Photo, least float32) (relations []found.Relation, err error) {
+// Relate returns the relations whose subject, predicate and object are all sure, likeliest first.
+func (m *Model) Relate(prepared *photo.Photo) (relations []found.Relation, err error) {
 	count, data := m.network.Triplets.Rows(), engine.Data{"pixels": prepared.Pix}
 	output := func(name string, cols int) [][]float32 {
 		values := make([]float32, count*cols)
@@ -77,7 +77,7 @@ func (m *Model) Relate(prepared *photo.Photo, least float32) (relations []found.
 			region.Label, region.Score = likeliest(classes[role][i], names.Objects)
 			region.Box = detr.Box(boxes[role][i], width, height).Clip(width, height)
 		}
-		if r.Predicate, r.Score = likeliest(predicates[i], names.Predicates); min(r.Subject.Score, r.Score, r.Object.Score) > least {
+		if r.Predicate, r.Score = likeliest(predicates[i], names.Predicates); min(r.Subject.Score, r.Score, r.Object.Score) > sureScore {
 			relations = append(relations, r)
 		}
 	}

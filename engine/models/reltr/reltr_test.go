@@ -30,7 +30,7 @@ func TestStagesMatchTheAuthorsCode(t *testing.T) {
 			}
 		}, engine.Data{"pixels": prepared.Pix}, "encoder", "sub", "obj", "predicates")
 
-		relations, err := m.Relate(prepared, SureScore)
+		relations, err := m.Relate(prepared)
 		require.NoError(t, err)
 		require.NotEmpty(t, c.Relations)
 		require.Len(t, relations, len(c.Relations))

@@ -74,8 +74,8 @@ func (m *Model) Prepare(p *photo.Photo) (*photo.Photo, error) {
 
 func scale(original image.Point) float64 { return Size / float64(max(original.X, original.Y)) }
 
-// Encoded is a photo in which any number of texts can be grounded.
-type Encoded struct {
+// encoded is a photo in which any number of texts can be grounded.
+type encoded struct {
 	model    *Model
 	original image.Point
 	corner   image.Point // of the photo on the canvas
@@ -83,10 +83,15 @@ type Encoded struct {
 	features []float32
 }
 
-// Encode does all the work that does not depend on a text.
-func (m *Model) Encode(prepared *photo.Photo) (*Encoded, error) {
+// Encode does all the work that does not depend on a text, and returns the function that does the rest.
+func (m *Model) Encode(prepared *photo.Photo) (ground func(text string) (box.Box, error), err error) {
+	e, err := m.encode(prepared)
+	return e.ground, err
+}
+
+func (m *Model) encode(prepared *photo.Photo) (*encoded, error) {
 	n, size := m.network, image.Pt(prepared.Width, prepared.Height)
-	e := &Encoded{model: m, original: prepared.Original, corner: image.Pt(Size, Size).Sub(size).Div(2)}
+	e := &encoded{model: m, original: prepared.Original, corner: image.Pt(Size, Size).Sub(size).Div(2)}
 	canvas := make([]float32, 3*Size*Size)
 	for y := range size.Y {
 		line := canvas[3*((e.corner.Y+y)*Size+e.corner.X):]
@@ -109,9 +114,9 @@ func (m *Model) Encode(prepared *photo.Photo) (*Encoded, error) {
 	}}, engine.Data{"canvas": canvas, "cells": e.cells, "features": e.features})
 }
 
-// Ground returns the box that a text names, in the photo's own pixels. There is always one. Words past the number that
+// ground returns the box that a text names, in the photo's own pixels. There is always one. Words past the number that
 // the network was trained on are left out.
-func (e *Encoded) Ground(text string) (box.Box, error) {
+func (e *encoded) ground(text string) (box.Box, error) {
 	m, n := e.model, e.model.network
 	words := m.pieces.Encode(text)
 	tokens := append(append([]int32{m.pieces.Start}, words[:min(len(words), n.longestText()-2)]...), m.pieces.End)

@@ -20,10 +20,10 @@ func load(t *testing.T) (testkit.Network, *Model) {
 	return fixture, m
 }
 
-func encode(t *testing.T, m *Model, p *photo.Photo) *Encoded {
+func encode(t *testing.T, m *Model, p *photo.Photo) *encoded {
 	prepared, err := m.Prepare(p)
 	require.NoError(t, err)
-	encoded, err := m.Encode(prepared)
+	encoded, err := m.encode(prepared)
 	require.NoError(t, err)
 	return encoded
 }
@@ -34,7 +34,7 @@ func TestStagesMatchTheAuthorsCode(t *testing.T) {
 	for i, c := range fixture.Cases {
 		encoded := encode(t, m, testkit.Photo(t, testkit.Path(c.FileName)))
 		c.Compare(t, "features", encoded.features)
-		b, err := encoded.Ground(c.Text)
+		b, err := encoded.ground(c.Text)
 		require.NoError(t, err)
 		c.Regions[0].Compare(t, "", 0, b)
 		assert.Less(t, b.IoU(fixture.Cases[i^1].Regions[0].Box), float32(0.99), "the box does not depend on the text")
@@ -47,6 +47,6 @@ func TestASliverStillHasCells(t *testing.T) {
 	require.NoError(t, err)
 	encoded := encode(t, m, sliver)
 	assert.Len(t, encoded.cells, side)
-	_, err = encoded.Ground("")
+	_, err = encoded.ground("")
 	assert.NoError(t, err)
 }
