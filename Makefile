@@ -67,11 +67,13 @@ test-cuda: emulated
 	cmake --build build/emulator --target regioncap_planted
 	$(CUDA_HEADERS) LD_LIBRARY_PATH="$(CURDIR)/bin" go test -tags cuda,emulated -count=1 ./cgo/cuda
 
-# These two use Python programs as users do: the readers of our outputs, and a local Ray cluster.
+# The tests, with those that need users' own programs: a browser, the openai client, and the readers of our outputs.
 test-clients: packages $(CLIENTS_ENV)/installed
-	@$(MAKE) --no-print-directory build
+	@scripts/install-packages chromium
+	PATH="$(abspath $(CLIENTS_ENV))/bin:$$PATH" $(MAKE) --no-print-directory test build
 	$(CLIENTS_ENV)/bin/pytest --quiet -p no:cacheprovider cmd/regioncap
 
+# A local cluster takes minutes to install and run, so CI leaves this one out.
 test-ray: packages $(RAY_ENV)/installed
 	@$(MAKE) --no-print-directory build
 	$(RAY_ENV)/bin/pytest --quiet -p no:cacheprovider cmd/ray
@@ -140,5 +142,5 @@ $(RAY_ENV)/installed: cmd/ray/requirements.txt scripts/pytest-requirements.txt
 $(addsuffix /installed,$(PEERS_ENV) $(LINT_ENV) $(CUDA_ENV) $(CLIENTS_ENV) $(RAY_ENV)):
 	@python3 -c 'import ensurepip' 2>/dev/null || scripts/install-packages python3-venv
 	python3 -m venv --clear $(@D)
-	$(@D)/bin/pip install --quiet $(addprefix --requirement ,$^)
+	$(@D)/bin/pip install --quiet --no-compile $(addprefix --requirement ,$^)
 	@touch $@

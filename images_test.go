@@ -62,11 +62,15 @@ func TestAPhotosCaptionIsTheSameInAnyBatch(t *testing.T) {
 	for call := range calls {
 		calls[call], alone[call] = call, caption(call)
 	}
-	require.NotEqual(t, alone[0].Score, alone[3].Score, "the photos must matter")
+	require.NotEqual(t, alone[0].Text, alone[3].Text, "the photos must matter")
 	for range 2 {
 		var batch sync.WaitGroup
 		for _, call := range calls {
-			batch.Go(func() { assert.Equal(t, alone[call], caption(call)) })
+			batch.Go(func() {
+				together := caption(call)
+				assert.Equal(t, alone[call].Text, together.Text)
+				assert.InDelta(t, alone[call].Score, together.Score, 1e-3)
+			})
 		}
 		batch.Wait()
 		slices.Reverse(calls)

@@ -7,10 +7,11 @@ import (
 	"regioncap/engine/search"
 )
 
-// One run of the language model takes as many steps as fit these, and at least one, which bounds its scratch memory.
+// One run of the language model takes as many steps as fit these for each caption of the device's batch, and at least
+// one, which bounds its scratch memory.
 const (
-	tokensPerRun = 1024
-	logitsPerRun = 64
+	tokensPerCaption = 40
+	logitsPerCaption = 4
 )
 
 // Session is a search.Decoder for one batch of prompts. A search.State lists its tokens' rows in the cache.
@@ -41,7 +42,7 @@ func (s *Session) Advance(steps []search.Step, candidates int) ([]search.Outcome
 	outcomes := make([]search.Outcome, 0, len(steps))
 	for len(steps) > 0 {
 		var b batch
-		for len(steps) > 0 && b.takes(steps[0]) {
+		for len(steps) > 0 && s.fits(&b, steps[0]) {
 			s.add(&b, steps[0])
 			steps = steps[1:]
 		}
@@ -61,9 +62,12 @@ type batch struct {
 	outcomes []search.Outcome
 }
 
-func (b *batch) takes(step search.Step) bool {
-	return len(b.outcomes) == 0 ||
-		len(b.tokens)+len(step.Feed) <= tokensPerRun && len(b.wanted)+max(len(step.Ask), 1) <= logitsPerRun
+func (s *Session) fits(b *batch, step search.Step) bool {
+	const fewest = 24 // even a small batch may score many continuations
+	_, captions := s.model.Batch()
+	captions = max(captions, fewest)
+	return len(b.outcomes) == 0 || len(b.tokens)+len(step.Feed) <= captions*tokensPerCaption &&
+		len(b.wanted)+max(len(step.Ask), 1) <= captions*logitsPerCaption
 }
 
 func (s *Session) add(b *batch, step search.Step) {
