@@ -143,8 +143,7 @@ func (s *stuck) At(int, int) color.Color {
 }
 
 func TestACallReturnsOnceItsContextEndsOrItsEngineCloses(t *testing.T) {
-	for _, name := range []string{"Caption", "Stream"} {
-		method := methods[name]
+	for name, method := range methods {
 		e := openEngine(t, tiny)
 		ctx, cancel := context.WithCancel(t.Context())
 		for _, c := range []struct {
@@ -234,8 +233,7 @@ func TestNothingPanics(t *testing.T) {
 	captioner, detector := tiny, tiny
 	captioner.Detector, detector.Captioner = regioncap.None, regioncap.None
 	partial := []*regioncap.Engine{openEngine(t, captioner), openEngine(t, detector)}
-	for _, name := range []string{"Caption", "Stream"} {
-		method := methods[name]
+	for name, method := range methods {
 		for i, photo := range []regioncap.Image{
 			{}, regioncap.Bytes([]byte("\xff\xd8\xff")), regioncap.File(t.TempDir()), regioncap.Pixels(nil),
 			regioncap.Pixels((*image.RGBA)(nil)),

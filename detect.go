@@ -99,6 +99,10 @@ func (e *Engine) CheckDetect(options DetectOptions) error {
 
 // Detect returns the regions that fit a label, best first. Finding none is not an error.
 func (e *Engine) Detect(ctx context.Context, source Image, options DetectOptions) ([]Region, error) {
+	return call(ctx, e, func(ctx context.Context) ([]Region, error) { return e.detect(ctx, source, options) })
+}
+
+func (e *Engine) detect(ctx context.Context, source Image, options DetectOptions) ([]Region, error) {
 	if err := e.CheckDetect(options); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,9 @@ import (
 	"regioncap/refcap"
 )
 
+// ErrOutside reports a box or a point that is not in its photo.
+var ErrOutside = errors.New("outside the photo")
+
 // sceneLabels is what a scene graph holds besides COCO's objects: clothes, parts and surroundings.
 //
 //go:embed scene_labels.txt
@@ -31,7 +34,9 @@ type encoding struct {
 // Encode runs the image encoders on a photo, and returns it with what they saw, which takes about 6 MB. Refer, Graph and
 // Detect on the result run no image encoder again.
 func (e *Engine) Encode(ctx context.Context, source Image) (_ Image, err error) {
-	source.encoded, err = e.encode(ctx, source, e.captioner != nil)
+	source.encoded, err = call(ctx, e, func(ctx context.Context) (*encoding, error) {
+		return e.encode(ctx, source, e.captioner != nil)
+	})
 	return source, err
 }
 
@@ -54,11 +59,15 @@ func (e *Engine) encode(ctx context.Context, source Image, forCaptioner bool) (*
 	if err != nil {
 		return nil, err
 	}
-	if seen.sight, err = e.detector.Encode(seen.pixels); err != nil {
+	seen.sight, err = inTurn(ctx, e, func() (sight, error) { return e.detector.Encode(seen.pixels) })
+	if err != nil {
 		return nil, err
 	}
 	if forCaptioner {
-		if seen.patches, err = e.captioner.EncodePatches(tiles, seen.pixels.Original); err != nil {
+		seen.patches, err = inTurn(ctx, e, func() (*smolvlm.Patches, error) {
+			return e.captioner.EncodePatches(tiles, seen.pixels.Original)
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -115,7 +124,7 @@ func (s *encoding) checkInside(what string, b Box) error {
 	const slack = 1 // boxes in data sets are rounded
 	size := s.pixels.Original
 	if inside := min(b.X1, b.Y1) >= -slack && b.X2 <= float32(size.X+slack) && b.Y2 <= float32(size.Y+slack); !inside {
-		return fmt.Errorf("the %s reaches outside the photo, which is %d x %d pixels", what, size.X, size.Y)
+		return fmt.Errorf("the %s reaches %w, which is %d x %d pixels", what, ErrOutside, size.X, size.Y)
 	}
 	return nil
 }

@@ -26,6 +26,10 @@ func (e *Engine) CheckEnrich(options EnrichOptions) error {
 // Enrich adds to anyone's caption of a photo the parts of its objects that the detector can point to. It needs no
 // captioner. For regions that you already have, package trope needs no engine at all.
 func (e *Engine) Enrich(ctx context.Context, source Image, caption string, options EnrichOptions) (Enriched, error) {
+	return call(ctx, e, func(ctx context.Context) (Enriched, error) { return e.enrich(ctx, source, caption, options) })
+}
+
+func (e *Engine) enrich(ctx context.Context, source Image, caption string, options EnrichOptions) (Enriched, error) {
 	if err := e.CheckEnrich(options); err != nil {
 		return Enriched{}, err
 	}

@@ -38,6 +38,10 @@ func (e *Engine) CheckGraph(options GraphOptions) error {
 
 // Graph returns a photo's relations and its objects' attributes, likeliest first. Each ordered pair has one at most.
 func (e *Engine) Graph(ctx context.Context, source Image, options GraphOptions) ([]Triplet, error) {
+	return call(ctx, e, func(ctx context.Context) ([]Triplet, error) { return e.graph(ctx, source, options) })
+}
+
+func (e *Engine) graph(ctx context.Context, source Image, options GraphOptions) ([]Triplet, error) {
 	if err := e.CheckGraph(options); err != nil {
 		return nil, err
 	}

@@ -87,6 +87,10 @@ func (e *Engine) CheckRefer(options ReferOptions) error {
 // Refer finds the thing that a target means, works out what it is related to, and captions it. Finding none is not an
 // error. For several targets in one photo, pass the result of Encode.
 func (e *Engine) Refer(ctx context.Context, source Image, target Target, options ReferOptions) (Referent, error) {
+	return call(ctx, e, func(ctx context.Context) (Referent, error) { return e.refer(ctx, source, target, options) })
+}
+
+func (e *Engine) refer(ctx context.Context, source Image, target Target, options ReferOptions) (Referent, error) {
 	if err := cmp.Or(target.Check(), e.CheckRefer(options)); err != nil {
 		return Referent{}, err
 	}

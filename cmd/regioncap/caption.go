@@ -7,11 +7,6 @@ import (
 	"regioncap"
 )
 
-type tropeCommands struct {
-	Enrich enrichCommand `cmd:"" help:"Add parts to captions that you already have."`
-	Eval   evalCommand   `cmd:"" help:"Score captions against people's."`
-}
-
 type captionCommand struct {
 	partFlags
 	Beams     int    `group:"Caption" placeholder:"N" help:"Captions to follow at once; 1 is greedy search. Default: 3, or 1 for a long caption."`

@@ -11,14 +11,6 @@ import (
 	"regioncap/engine/optable"
 )
 
-type kernelCommands struct {
-	Check checkCommand `cmd:"" help:"Test the device's kernels against a float64 reference."`
-	Bench struct {
-		Kernels benchKernelsCommand `cmd:"" help:"Time the device's kernels."`
-		pipelineCommands
-	} `cmd:"" help:"Time the kernels, or the whole pipeline."`
-}
-
 type checkCommand struct {
 	All bool `group:"Cases" help:"Add the large shapes, and those that bench kernels times, to the small ones."`
 	kernelFlags

@@ -12,11 +12,6 @@ import (
 	"regioncap/internal/draw"
 )
 
-type refcapCommands struct {
-	Refer referCommand `cmd:"" help:"Caption the one thing that you name or point at."`
-	Graph graphCommand `cmd:"" help:"Work out how the objects in photos are related."`
-}
-
 type detectCommand struct {
 	Labels    []string `group:"Detection" placeholder:"A,B" help:"Words or short phrases to look for. Default: the 80 kinds of object in COCO."`
 	Threshold *float32 `group:"Detection" placeholder:"SCORE" help:"The least score to report, up to 1. Default for OWL-ViT: 0.1, or 0.05 for the best region of each of --labels."`

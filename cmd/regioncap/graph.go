@@ -89,12 +89,16 @@ func pictureOf(graph []regioncap.Triplet) (picture draw.Picture) {
 	return picture
 }
 
-func (cmd *graphCommand) Run(ctx context.Context, c console) error {
+func (cmd *graphCommand) options() (regioncap.GraphOptions, error) {
 	labels, err := cleanLabels(cmd.Labels)
+	return regioncap.GraphOptions{Labels: labels, GeometryOnly: cmd.geometryOnly()}, err
+}
+
+func (cmd *graphCommand) Run(ctx context.Context, c console) error {
+	options, err := cmd.options()
 	if err != nil {
 		return err
 	}
-	options := regioncap.GraphOptions{Labels: labels, GeometryOnly: cmd.geometryOnly()}
 	if options.GeometryOnly {
 		cmd.Captioner = regioncap.None
 	} else if cmd.relationsModel() != "" {

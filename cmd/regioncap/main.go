@@ -24,11 +24,17 @@ var errSomeFailed = errors.New("some inputs failed")
 type commandLine struct {
 	Caption captionCommand `cmd:"" help:"Caption photos, with the parts of their objects."`
 	Detect  detectCommand  `cmd:"" help:"Find objects in photos, by any labels."`
-	tropeCommands
-	refcapCommands
-	Pull pullCommand `cmd:"" help:"Download the models, so that later runs need no network."`
-	serveCommands
-	kernelCommands
+	Enrich  enrichCommand  `cmd:"" help:"Add parts to captions that you already have."`
+	Eval    evalCommand    `cmd:"" help:"Score captions against people's."`
+	Refer   referCommand   `cmd:"" help:"Caption the one thing that you name or point at."`
+	Graph   graphCommand   `cmd:"" help:"Work out how the objects in photos are related."`
+	Pull    pullCommand    `cmd:"" help:"Download the models, so that later runs need no network."`
+	Serve   serveCommand   `cmd:"" help:"Answer over HTTP, with OpenAI's chat completions and a page to try it on."`
+	Check   checkCommand   `cmd:"" help:"Test the device's kernels against a float64 reference."`
+	Bench   struct {
+		Kernels  benchKernelsCommand  `cmd:"" help:"Time the device's kernels."`
+		Pipeline benchPipelineCommand `cmd:"" help:"Time whole captions, on a synthetic load that needs no download."`
+	} `cmd:"" help:"Time the kernels, or the whole pipeline."`
 }
 
 const description = `Captions photos in detail. Models download on first use.

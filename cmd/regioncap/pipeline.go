@@ -25,10 +25,6 @@ const (
 	loadParts   = 2
 )
 
-type pipelineCommands struct {
-	Pipeline benchPipelineCommand `cmd:"" help:"Time whole captions, on a synthetic load that needs no download."`
-}
-
 type benchPipelineCommand struct {
 	Megapixels []float64 `group:"Load" default:"0.3,12" help:"The sizes of photo to time."`
 	Photos     uint16    `group:"Load" placeholder:"N" help:"How many of each size. Default: 8 on the CPU, and 4,096 on a GPU; for vinvl, 1 and 128."`

@@ -74,11 +74,18 @@ func (r referRecord) picture() draw.Picture {
 	return picture
 }
 
-func (cmd *referCommand) Run(ctx context.Context, c console) (err error) {
+func (cmd *referCommand) options() (regioncap.ReferOptions, error) {
 	labels, err := cleanLabels(cmd.Labels)
 	if cmd.Depth < 1 {
 		err = fmt.Errorf("--depth is %d, but must be at least 1", cmd.Depth)
 	}
+	return regioncap.ReferOptions{
+		Labels: labels, Depth: cmd.Depth, GeometryOnly: cmd.geometryOnly(), Triplets: cmd.Triplets, Parts: cmd.Parts,
+	}, err
+}
+
+func (cmd *referCommand) Run(ctx context.Context, c console) (err error) {
+	options, err := cmd.options()
 	if err := cmp.Or(err, cmd.checkOutput()); err != nil {
 		return err
 	}
@@ -94,9 +101,6 @@ func (cmd *referCommand) Run(ctx context.Context, c console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engines.close()) }()
-	options := regioncap.ReferOptions{
-		Labels: labels, Depth: cmd.Depth, GeometryOnly: cmd.geometryOnly(), Triplets: cmd.Triplets, Parts: cmd.Parts,
-	}
 	if err := cmp.Or(engines.all[0].CheckRefer(options), cmd.openFolder()); err != nil {
 		return err
 	}

@@ -14,10 +14,6 @@ import (
 	"regioncap/internal/server"
 )
 
-type serveCommands struct {
-	Serve serveCommand `cmd:"" help:"Answer over HTTP, with OpenAI's chat completions and a page to try it on."`
-}
-
 type serveCommand struct {
 	Listen  string `group:"Server" default:"127.0.0.1:8080" help:"The address. Any but loopback needs an API key."`
 	APIKey  string `group:"Server" env:"REGIONCAP_API_KEY" placeholder:"KEY" help:"The bearer token that clients must send."`

@@ -73,14 +73,13 @@ func (s *service) graph(query url.Values) (server.Work, error) {
 	if err := parseQuery("graph", query, &cmd); err != nil {
 		return nil, err
 	}
-	labels, err := cleanLabels(cmd.Labels)
-	options := regioncap.GraphOptions{Labels: labels, GeometryOnly: cmd.geometryOnly()}
+	options, err := cmd.options()
 	return func(ctx context.Context, name string, photo []byte) (any, error) {
 		return onAny(ctx, s.engines, func(e *regioncap.Engine) (graphRecord, error) {
 			graph, err := e.Graph(ctx, regioncap.Bytes(photo), options)
 			return graphRecord{named: named{FileName: name}, Triplets: graph}, err
 		})
-	}, cmp.Or(err, s.engines.all[0].CheckGraph(options))
+	}, cmp.Or(err, cmd.checkServed(), s.engines.all[0].CheckGraph(options))
 }
 
 func (s *service) refer(query url.Values) (server.Work, error) {
@@ -93,13 +92,7 @@ func (s *service) refer(query url.Values) (server.Work, error) {
 	if err != nil || len(targets) != 1 {
 		return nil, cmp.Or(err, errors.New("say which thing, with exactly one of text, box and point"))
 	}
-	labels, err := cleanLabels(cmd.Labels)
-	if cmd.Depth < 1 {
-		err = errors.New("the depth must be at least 1")
-	}
-	options := regioncap.ReferOptions{
-		Labels: labels, Depth: cmd.Depth, GeometryOnly: cmd.geometryOnly(), Triplets: cmd.Triplets, Parts: cmd.Parts,
-	}
+	options, err := cmd.options()
 	return func(ctx context.Context, name string, data []byte) (any, error) {
 		photo, err := s.encode(ctx, data)
 		if err != nil {
@@ -107,7 +100,15 @@ func (s *service) refer(query url.Values) (server.Work, error) {
 		}
 		referent, err := photo.engine.Refer(ctx, photo.image, targets[0], options)
 		return referRecord{named: named{FileName: name}, Text: targets[0].Text, Referent: referent}, err
-	}, cmp.Or(err, s.engines.all[0].CheckRefer(options))
+	}, cmp.Or(err, cmd.checkServed(), s.engines.all[0].CheckRefer(options))
+}
+
+// checkServed refuses a checkpoint, since the server opens no file for a client.
+func (f graphFlags) checkServed() error {
+	if f.relationsModel() != "" {
+		return errors.New("relations must be captioner or geometry")
+	}
+	return nil
 }
 
 func (s *service) encode(ctx context.Context, data []byte) (encodedPhoto, error) {

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
+	"regioncap"
 	"regioncap/engine"
 	"regioncap/engine/photo"
 )
@@ -71,7 +71,7 @@ func statusOf(err error) int {
 		return refused.code
 	case errors.Is(err, photo.ErrTooLarge):
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, photo.ErrFormat), errors.Is(err, photo.ErrInvalid), strings.Contains(err.Error(), "outside the photo"):
+	case errors.Is(err, photo.ErrFormat), errors.Is(err, photo.ErrInvalid), errors.Is(err, regioncap.ErrOutside):
 		return http.StatusBadRequest
 	case errors.Is(err, engine.ErrOutOfMemory):
 		return http.StatusServiceUnavailable
