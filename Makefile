@@ -80,7 +80,7 @@ test-ray: packages $(RAY_ENV)/installed
 
 bench: packages $(if $(filter $(PEERS_ENV)/%,$(PYTHON)),$(PEERS_ENV)/installed)
 	@$(MAKE) --no-print-directory build
-	go run ./bench/compare --python "$(PYTHON)" --photos "$(PHOTOS)"
+	go run ./bench/compare --python "$(PYTHON)" --photos "$(PHOTOS)" $(FLAGS)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"

@@ -1,7 +1,8 @@
-// Package regioncap captions photos in detail, and detects objects in them.
+// Package regioncap captions photos in detail, or the one thing that a caller points at, and finds their objects
+// and how those are related.
 //
 // Open an Engine once and call it from any number of goroutines. It merges concurrent calls into batches, and a photo's
-// result does not depend on what else is in its batch.
+// caption does not depend on what else is in its batch.
 package regioncap
 
 import (

@@ -1,4 +1,4 @@
-// Command regioncap captions photos in detail, and detects objects in them.
+// Command regioncap captions photos in detail, or the one thing that you point at.
 package main
 
 import (
@@ -37,9 +37,9 @@ type commandLine struct {
 	} `cmd:"" help:"Time the kernels, or the whole pipeline."`
 }
 
-const description = `Captions photos in detail. Models download on first use.
+const description = `Captions photos in detail, or the one thing that you point at. Models download on first use.
 
-Results go to standard output, and progress and messages to standard error. The exit status is 0, 1 when some photos failed, or 2 when the command could not run.`
+Results go to standard output, and progress and messages to standard error. The exit status is 0, 1 when some inputs failed, or 2 when the command could not run.`
 
 // console is where a command writes.
 type console struct{ results, messages io.Writer }

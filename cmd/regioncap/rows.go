@@ -32,9 +32,9 @@ func report(ctx context.Context, c console, outputs []output, total int, outcome
 	bar.hide()
 	switch {
 	case done < total:
-		return fmt.Errorf("stopped after %d of %d photos: %w", done, total, context.Cause(ctx))
+		return fmt.Errorf("stopped after %d of %d inputs: %w", done, total, context.Cause(ctx))
 	case failed > 0:
-		c.say("%d of %d photos failed", failed, total)
+		c.say("%d of %d inputs failed", failed, total)
 		return errSomeFailed
 	}
 	return nil

@@ -169,6 +169,7 @@ func TestTheServerNamesAClientsMistake(t *testing.T) {
 		"caption?parts=21":          "from 0 to 20",
 		"caption?parts=1&parts=2":   "takes one value",
 		"caption?style=grand":       "scene",
+		"graph?relations=x.pth":     "captioner or geometry",
 		"caption?help":              "no option",
 		"caption?draw=" + folder:    "no option",
 		"caption?lexicon=" + folder: "no option",

@@ -3,7 +3,9 @@ package box
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
 )
 
 // Box is a rectangle by its corners, with y pointing down. In JSON it is [x1, y1, x2, y2].
@@ -60,13 +62,16 @@ func (b Box) MarshalJSON() ([]byte, error) { return json.Marshal([4]float32{b.X1
 
 // UnmarshalJSON reads [x1, y1, x2, y2].
 func (b *Box) UnmarshalJSON(data []byte) error {
-	var corners []float32
+	var corners []*float32 // or null would read as 0
 	if err := json.Unmarshal(data, &corners); err != nil {
 		return err
 	}
 	if len(corners) != 4 {
 		return fmt.Errorf("a box is [x1, y1, x2, y2], but this one has %d numbers", len(corners))
 	}
-	*b = Box{corners[0], corners[1], corners[2], corners[3]}
+	if slices.Contains(corners, nil) {
+		return errors.New("a box is [x1, y1, x2, y2], and null is not a number")
+	}
+	*b = Box{*corners[0], *corners[1], *corners[2], *corners[3]}
 	return nil
 }
