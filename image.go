@@ -10,7 +10,7 @@ import (
 	"regioncap/engine/photo"
 )
 
-// Image is a photo to work on. Make one with File, Bytes or Pixels, and keep its encoding with Engine.Encode.
+// Image is a photo to work on. Make one with File, Bytes, Lazy or Pixels, and keep its encoding with Engine.Encode.
 type Image struct {
 	read    func() ([]byte, error)
 	decoded image.Image
@@ -19,11 +19,14 @@ type Image struct {
 
 // File is a JPEG, PNG, WebP, TIFF, BMP or GIF file. It is read when its turn comes.
 func File(path string) Image {
-	return Image{read: func() ([]byte, error) { return photo.ReadFile(path) }}
+	return Lazy(func() ([]byte, error) { return photo.ReadFile(path) })
 }
 
 // Bytes is the contents of such a file.
-func Bytes(data []byte) Image { return Image{read: func() ([]byte, error) { return data, nil }} }
+func Bytes(data []byte) Image { return Lazy(func() ([]byte, error) { return data, nil }) }
+
+// Lazy is Bytes for contents that read fetches only when the photo's turn comes, so that waiting calls hold no memory.
+func Lazy(read func() ([]byte, error)) Image { return Image{read: read} }
 
 // Pixels is an upright photo that is already decoded.
 func Pixels(decoded image.Image) Image { return Image{decoded: decoded} }

@@ -38,7 +38,7 @@ func (s settings) count(ctx context.Context) (same, tokens int, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	items := dataset.List(s.Paths).Items
+	items := dataset.List(s.Paths)
 	reference, err := pickTokens(dir, "cpu", engine.Float32, items, nil)
 	if err != nil {
 		return 0, 0, err

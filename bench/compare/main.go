@@ -36,7 +36,7 @@ func main() {
 }
 
 func (s settings) run(ctx context.Context) error {
-	items := dataset.List([]string{s.Photos}).Items
+	items := dataset.List([]string{s.Photos})
 	if items = items[:min(len(items), max(s.Limit, 0))]; len(items) == 0 {
 		return fmt.Errorf("there are no photos in %s", s.Photos)
 	}

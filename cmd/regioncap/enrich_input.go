@@ -75,7 +75,7 @@ func (s captionSource) readSidecars() ([]baseCaption, error) {
 	extension := "." + strings.TrimPrefix(s.Sidecar, ".")
 	var captions []baseCaption
 	found := false
-	for _, photo := range dataset.List([]string{s.Captions}).Items {
+	for _, photo := range dataset.List([]string{s.Captions}) {
 		text, err := rows.ReadSidecar(strings.TrimSuffix(photo.Path, filepath.Ext(photo.Path)) + extension)
 		if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("it has no %s file beside it", extension)
@@ -97,7 +97,7 @@ func (s captionSource) findPhotos(captions []baseCaption) error {
 		return err
 	}
 	var photos rows.Index[dataset.Item]
-	for _, photo := range dataset.List([]string{s.Images}).Items {
+	for _, photo := range dataset.List([]string{s.Images}) {
 		photos.Add(rows.Key{FileName: photo.Name}, photo)
 	}
 	for i := range captions {

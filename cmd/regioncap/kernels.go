@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,11 +72,7 @@ func (f kernelFlags) checkOutput(formats ...string) error {
 	if !slices.Contains(formats, f.format()) {
 		return fmt.Errorf("--output %s: the name must end in %s", f.Output, strings.Join(formats, " or "))
 	}
-	if info, err := os.Stat(f.Output); err == nil && info.Size() > 0 && !f.Overwrite {
-		return fmt.Errorf("%s exists: choose another name, or pass --overwrite to replace it", f.Output)
-	}
-	_, err := os.Stat(filepath.Dir(f.Output))
-	return err
+	return checkWritable(f.Output, f.Overwrite)
 }
 
 // save writes the --output file, if there is one, whole or not at all.

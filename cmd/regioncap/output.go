@@ -100,10 +100,15 @@ func (f outputFlags) checkOutput() error {
 	if !slices.Contains([]string{".jsonl", ".json", ".txt"}, f.extension()) {
 		return fmt.Errorf("--output %s: the name must end in .jsonl, .json or .txt", f.Output)
 	}
-	if info, err := os.Stat(f.Output); err == nil && info.Size() > 0 && !f.Overwrite {
-		return fmt.Errorf("%s exists: choose another name, or pass --overwrite to replace it", f.Output)
+	return checkWritable(f.Output, f.Overwrite)
+}
+
+// checkWritable refuses a file that would be lost, or whose folder is missing.
+func checkWritable(path string, overwrite bool) error {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 && !overwrite {
+		return fmt.Errorf("%s exists: choose another name, or pass --overwrite to replace it", path)
 	}
-	_, err := os.Stat(filepath.Dir(f.Output))
+	_, err := os.Stat(filepath.Dir(path))
 	return err
 }
 

@@ -18,8 +18,9 @@ func report(ctx context.Context, c console, outputs []output, total int, outcome
 		result := outcome.Result
 		if outcome.Err != nil {
 			failed++
-			result = failureRecord{named{FileName: outcome.Name}, job.Reason(outcome.Path, outcome.Err)}
-			c.say("%s: %s", outcome.Name, job.Reason(outcome.Path, outcome.Err))
+			reason := job.Reason(outcome.Path, outcome.Err)
+			result = failureRecord{named{FileName: outcome.Name}, reason}
+			c.say("%s: %s", outcome.Name, reason)
 		}
 		for _, o := range outputs {
 			if err := o.write(result); err != nil {

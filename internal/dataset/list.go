@@ -59,12 +59,9 @@ func (n Names) Add(name string) bool {
 	return len(n) > before
 }
 
-// Listing is the result of List.
-type Listing struct{ Items []Item }
-
 // List is Walk for the few jobs that need every photo at once. It leaves shards out.
-func List(paths []string) Listing {
-	return Listing{slices.DeleteFunc(slices.Collect(Walk(Given(paths), nil)), Item.IsShard)}
+func List(paths []string) []Item {
+	return slices.DeleteFunc(slices.Collect(Walk(Given(paths), nil)), Item.IsShard)
 }
 
 // Given is paths as Walk takes them.
